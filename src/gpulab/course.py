@@ -1,0 +1,103 @@
+"""The course on disk: its root folder, and the tasks and chapters that course.toml lists."""
+
+import importlib.util
+import json
+import os
+import sys
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from gpulab.errors import GpulabError
+from gpulab.files import read_text, require_format
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Chapter:
+    folder: Path
+    task: str | None  # an appendix belongs to none
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def notebook(self) -> Path:
+        return self.folder / f"{self.name}.ipynb"
+
+    def title(self) -> str:
+        """The notebook's first heading."""
+        first_cell = json.loads(read_text(self.notebook))["cells"][0]
+        return "".join(first_cell["source"]).splitlines()[0].lstrip("# ")
+
+    def declared(self, module: str) -> list[Any]:
+        """The list `EXERCISES` of the chapter's exercises.py, or `BENCHMARKS` of its benchmarks.py."""
+        path = self.folder / f"{module}.py"
+        return list(getattr(_import(path, path.stat().st_mtime_ns), module.upper())) if path.is_file() else []
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    tasks: tuple[Task, ...]
+    chapters: tuple[Chapter, ...]
+
+
+@cache
+def _import(path: Path, _modified: int) -> Any:
+    spec = importlib.util.spec_from_file_location(f"gpulab_{path.parent.name}_{path.stem}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def course_root() -> Path:
+    """GPULAB_COURSE, or else the course around the working folder, or else the one around this package."""
+    if chosen := os.environ.get("GPULAB_COURSE"):
+        if not Path(chosen, "course.toml").is_file():
+            raise GpulabError(f"GPULAB_COURSE is {chosen}, which holds no course.toml.")
+        return Path(chosen).resolve()
+    for folder in (Path.cwd(), *Path.cwd().parents, Path(__file__).resolve().parents[2]):
+        if (folder / "course.toml").is_file():
+            return folder
+    raise GpulabError("No course.toml here or above. Change to the course's folder, or set GPULAB_COURSE.")
+
+
+def load_course() -> Course:
+    root = course_root()
+    path = root / "course.toml"
+    try:
+        data = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise GpulabError(f"{path} is not valid TOML: {error}.") from None
+    require_format(data, FORMAT, path)
+
+    def chapters_of(table: Any, where: str, task: str | None) -> list[Chapter]:
+        folders = table.get("chapters") if isinstance(table, dict) else None
+        if not isinstance(folders, list) or not all(isinstance(folder, str) for folder in folders):
+            raise GpulabError(f"{path}: [{where}] needs `chapters`, a list of folders.")
+        for folder in folders:
+            if not (root / folder).is_dir():
+                raise GpulabError(f"{path}: [{where}] lists the chapter {folder}, which does not exist.")
+        return [Chapter(root / folder, task) for folder in folders]
+
+    if not isinstance(data.get("tasks"), dict):
+        raise GpulabError(f"{path} has no tasks. Each is a table such as [tasks.task0].")
+    tasks, chapters = [], []
+    for name, table in data["tasks"].items():
+        chapters += chapters_of(table, f"tasks.{name}", name)
+        tasks.append(Task(name, str(table.get("title", name))))
+    if "appendix" in data:
+        chapters += chapters_of(data["appendix"], "appendix", None)
+    return Course(root, tuple(tasks), tuple(chapters))

@@ -1,0 +1,1 @@
+"""What this machine has: GPUs, architectures and child processes. Standard library only."""

@@ -1,0 +1,22 @@
+"""A GPU, as its driver describes it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    arch: str  # gfx1100 or sm_90
+    compute_units: int
+    wave_size: int
+    index: int = 0  # the device number that HIP and torch give it
+    numa_node: int | None = None  # the host memory that is nearest
+
+
+def numa_node_of(pci_address: str, sysroot: Path = Path("/")) -> int | None:
+    try:
+        node = int((sysroot / "sys/bus/pci/devices" / pci_address.lower() / "numa_node").read_text())
+    except (OSError, ValueError):
+        return None
+    return node if node >= 0 else None
