@@ -1,0 +1,1 @@
+"""Build, load and run HIP code on any target."""

@@ -1,0 +1,78 @@
+"""Builds a HIP source into a program or a library, for any target, through the cache."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from gpulab.hip import exports
+from gpulab.hip.cache import cached, digest
+from gpulab.hip.emulator import compile as emulator
+from gpulab.hip.sources import with_includes
+from gpulab.hip.toolchains import TOOLCHAINS, identity, invoke
+from gpulab.machine.targets import Target
+
+
+def build_program(source: Path, target: Target, flags: Sequence[str] = ()) -> Path:
+    return _build(source, target, flags, "program", lambda _: f'#include "{source}"\n')
+
+
+def build_library(
+    source: Path, target: Target, flags: Sequence[str] = (), functions: Sequence[str] | None = None
+) -> Path:
+    """A library that exports `functions`, or else every `extern "C"` function of the source."""
+    toolchain = TOOLCHAINS[target.name]
+
+    def unit(folder: Path) -> str:
+        if functions is not None:
+            return exports.library_unit(source, functions)
+        files = with_includes(source, _include_folders(flags))
+        (folder / "scan.hip").write_bytes(os.fsencode(f'#include "{source}"\n'))
+        arguments = [*toolchain.preprocess_flags, *_absolute(flags), "scan.hip", "-o", "scan.ii"]
+        invoke(toolchain, arguments, folder, files, target.arch)
+        found = exports.c_functions(os.fsdecode((folder / "scan.ii").read_bytes()), files)
+        return exports.library_unit(source, found)
+
+    extra: list[str | bytes] = [repr(functions), exports.BRIDGE.read_bytes(), Path(exports.__file__).read_bytes()]
+    return _build(source, target, flags, "library.so", unit, extra)
+
+
+def _absolute(flags: Sequence[str]) -> list[str]:
+    """The compiler runs in another folder, so -I paths are made absolute."""
+    remaining = iter(flags)
+    return [
+        f"-I{Path(flag[2:] or next(remaining, '.')).resolve()}" if flag.startswith("-I") else flag for flag in remaining
+    ]
+
+
+def _include_folders(flags: Sequence[str]) -> list[Path]:
+    return [Path(flag[2:]) for flag in _absolute(flags) if flag.startswith("-I")]
+
+
+def _build(
+    source: Path,
+    target: Target,
+    flags: Sequence[str],
+    product: str,
+    unit: Callable[[Path], str],
+    extra: Sequence[str | bytes] = (),
+) -> Path:
+    """The source is compiled through a unit that includes it, so its name and suffix do not matter."""
+    toolchain = TOOLCHAINS[target.name]
+    flags, folders = _absolute(flags), _include_folders(flags)
+    link_flags = toolchain.library_flags if product.endswith(".so") else ()
+    # One emulator build serves every architecture.
+    machine = target.arch if target.gpu else emulator.version()
+
+    def key() -> str:
+        files = [part for path, data in with_includes(source, folders).items() for part in (str(path), data)]
+        return digest([product, machine, *identity(toolchain), *flags, *extra, *files])
+
+    def build(folder: Path) -> None:
+        files = with_includes(source, folders)
+        (folder / "unit.hip").write_bytes(os.fsencode(unit(folder)))
+        if target.gpu:
+            invoke(toolchain, [*flags, *link_flags, "unit.hip", "-o", product], folder, files, target.arch)
+        else:
+            emulator.compile_unit(folder, "unit.hip", product, flags, link_flags, files)
+
+    return cached(key, product, build)

@@ -1,0 +1,66 @@
+"""Builds for the emulator: preprocess, rewrite, compile with hooks, and link the prebuilt runtime."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from gpulab.hip import tokens
+from gpulab.hip.cache import cached, digest
+from gpulab.hip.emulator.rewrite import rewrite
+from gpulab.hip.toolchains import TOOLCHAINS, identity, invoke
+
+_HERE = Path(__file__).parent
+_TOOLCHAIN = TOOLCHAINS["cpu"]
+# Marking the code as fit for shadow stacks would be wrong: fibers switch stacks.
+_PLAIN = ["-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE"]
+_RUNTIME_FLAGS = ["-O2", "-fvisibility=hidden", "-fno-exceptions", "-mpopcnt", *_PLAIN]
+_HOOK_FLAGS = [
+    "-O0",  # an optimiser would drop, merge and narrow the accesses that we are here to see
+    "-g1",
+    "-fsanitize=thread",
+    "--param=tsan-distinguish-volatile=1",
+    "-fsanitize-coverage=trace-pc",
+    "-fno-semantic-interposition",
+    "-fno-gnu-unique",  # or libraries in one process would share the __shared__ arrays of inline functions
+    "-fno-diagnostics-show-caret",
+    "-fmax-errors=10",
+    "-Werror=vla",
+    "-Werror=return-type",
+    "-Wno-narrowing",
+    *_PLAIN,
+]
+
+
+def _runtime_key() -> str:
+    sources = sorted((_HERE / "runtime").iterdir())
+    return digest([*identity(_TOOLCHAIN), *_RUNTIME_FLAGS, *(path.read_bytes() for path in sources)])
+
+
+def version() -> str:
+    """Changes whenever the emulator would build something different from the same source."""
+    steps = [Path(__file__), _HERE / "rewrite.py", Path(tokens.__file__)]
+    return digest([_runtime_key(), *(path.read_bytes() for path in steps)])
+
+
+def runtime_object() -> Path:
+    def build(folder: Path) -> None:
+        arguments = [*_RUNTIME_FLAGS, "-c", str(_HERE / "runtime" / "runtime.cpp"), "-o", "runtime.o"]
+        invoke(_TOOLCHAIN, arguments, folder, [])
+
+    return cached(_runtime_key, "runtime.o", build)
+
+
+def compile_unit(
+    folder: Path,
+    unit: str,
+    product: str,
+    flags: Sequence[str],
+    link_flags: Sequence[str],
+    sources: Collection[Path],
+) -> None:
+    invoke(_TOOLCHAIN, [*_TOOLCHAIN.preprocess_flags, *flags, unit, "-o", "unit.ii"], folder, sources)
+    preprocessed = folder / "unit.ii"
+    preprocessed.write_bytes(os.fsencode(rewrite(os.fsdecode(preprocessed.read_bytes()))))
+    invoke(_TOOLCHAIN, [*flags, *_HOOK_FLAGS, "-c", "unit.ii", "-o", "unit.o"], folder, sources)
+    # The runtime comes first, so that it starts before the program's own globals and ends after them.
+    invoke(_TOOLCHAIN, [*link_flags, runtime_object(), "unit.o", *flags, "-o", product], folder, sources)

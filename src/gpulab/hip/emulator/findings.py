@@ -1,0 +1,265 @@
+"""Puts the runtime's findings into words: what happened, to whom, and what to do about it."""
+
+import re
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gpulab.hip.diagnostics import place, quote_line
+from gpulab.hip.emulator.lines import Line, innermost
+
+NOTE = "note"  # not a fault in itself, but it may explain a wrong result
+HARMLESS = {"absent-lane", "emulated-time"}  # notes that correct programs get too
+
+# problem: kind, then what happened and what to do, with fields from _fields()
+_WORDING = {
+    "out-of-bounds": (
+        "out-of-bounds",
+        "{who} {accesses} {element}, but {memory} holds {extent}.",
+        "{bounds_advice}",
+    ),
+    "copy-out-of-bounds": (
+        "out-of-bounds",
+        "This call {accesses} {bytes} bytes from byte {offset} of {memory}, which holds {memory_bytes} bytes.",
+        "Give the allocation and the copy the same size in bytes: the count times sizeof the element.",
+    ),
+    "use-after-free": (
+        "out-of-bounds",
+        "{who} {accesses} {memory} after it was freed.",
+        "Call hipFree only after the last use.",
+    ),
+    "bad-free": (
+        "out-of-bounds",
+        "This frees a pointer that was already freed, or that no allocation returned.",
+        "Free each allocation once, with the pointer that hipMalloc gave.",
+    ),
+    "null-pointer": (
+        "out-of-bounds",
+        "{who} {accesses} through a null pointer.",
+        "Check that hipMalloc ran and succeeded before the launch.",
+    ),
+    "null-copy": (
+        "out-of-bounds",
+        "This call was given a null pointer.",
+        "Check that the allocation ran and succeeded before it.",
+    ),
+    "wild-pointer": (
+        "out-of-bounds",
+        "{who} {accesses} an address that is far from every allocation.",
+        "Look for an index that overflowed, went negative, or was itself never set.",
+    ),
+    "stack-overflow": (
+        "out-of-bounds",
+        "{who} is a thousand calls deep.",
+        "Give the recursion an end, or write it as a loop.",
+    ),
+    "misaligned": (
+        "misaligned",
+        "{who} {accesses} {bytes} bytes at byte {offset} of {memory}, which is no multiple of {alignment}.",
+        "A wide access must start on a multiple of its size. Handle the elements before and after one by one.",
+    ),
+    "uninitialized-read": (
+        "uninitialized-read",
+        "{who} {accesses} {element}, which nothing has written.",
+        "{unwritten_advice}",
+    ),
+    "race": (
+        "race",
+        "{who} {accesses} {element}, and {other} {other_accesses} it {other_place}, with nothing to order the two.",
+        "{race_advice}",
+    ),
+    "barrier-divergence": (
+        "barrier-divergence",
+        "Only {arrived} of the {threads} threads of {block} reach this barrier: thread {other_thread} {absence}.",
+        "Every thread of the block must reach the same __syncthreads(). Guard the work, not the barrier.",
+    ),
+    "wrong-mask": (
+        "barrier-divergence",
+        "{who} passes the mask {mask}, but the lanes that are here with it are {active}. ROCm asserts that they match.",
+        "Use the form without _sync, or pass __activemask().",
+    ),
+    "host-memory": (
+        "host-access",
+        "{who} {accesses} ordinary host memory, which a GPU cannot reach.",
+        "Allocate with hipMalloc, copy with hipMemcpy, and pass the device pointer.",
+    ),
+    "device-memory": (
+        "host-access",
+        "Host code {accesses} {element}, which is device memory.",
+        "Only kernels may use a device pointer. From the host, use hipMemcpy or hipMemset.",
+    ),
+    "not-device-memory": (
+        "host-access",
+        "This call was given a host pointer where it needs a device pointer.",
+        "The destination comes first, then the source; check both against the direction of the copy.",
+    ),
+    "empty-launch": (
+        "invalid-launch",
+        "{kernel} is launched with {shape}, and no size may be 0.",
+        "Round the number of blocks up: (n + threads - 1) / threads.",
+    ),
+    "block-too-large": (
+        "invalid-launch",
+        "{kernel} is launched with {shape}, but a block holds at most 1024 threads.",
+        "Use more blocks of fewer threads. The order is <<<blocks, threads>>>.",
+    ),
+    "over-launch-bounds": (
+        "invalid-launch",
+        "{kernel} is launched with {shape}, but its __launch_bounds__ allow {max_threads} threads.",
+        "Make the launch and the bound agree.",
+    ),
+    "grid-too-large": (
+        "invalid-launch",
+        "{kernel} is launched with {shape}, but each dimension holds fewer than 2^32 threads.",
+        "Check the block count for a negative number, or give each thread several elements.",
+    ),
+    "too-much-lds": (
+        "invalid-launch",
+        "{kernel} needs {lds_bytes} bytes of LDS a block, and this architecture allows {limit}.",
+        "Static __shared__ arrays and the launch's third argument add up. Use smaller tiles.",
+    ),
+    "called-not-launched": (
+        "invalid-launch",
+        "The kernel {kernel} is called like a function.",
+        "Launch it: {kernel}<<<blocks, threads>>>(arguments).",
+    ),
+    "not-a-kernel": (
+        "invalid-launch",
+        "This launches a function that is not a kernel.",
+        "Declare it __global__.",
+    ),
+    "launch-from-kernel": (
+        "invalid-launch",
+        "{who} calls a kernel, which HIP allows only from the host.",
+        "Make the inner one a __device__ function.",
+    ),
+    "endless-loop": (
+        "timeout",
+        "{who} is still in this loop after its block has gone round loops {steps:,} times.",
+        "Check that the loop's variable moves towards its end, and that it waits for no later block.",
+    ),
+    "absent-lane": (
+        NOTE,
+        "{who} shuffles from lane {source}, which is not taking part, and gets poison (NaN) on the emulator.",
+        "Let every lane of the wave reach the shuffle; one with no data can bring 0.",
+    ),
+    "assertion": (NOTE, "{who} fails assert({condition}).", ""),
+    "signal": (NOTE, "{who} crashes here: {signal}.", ""),
+    "out-of-memory": (
+        NOTE,
+        "An allocation of {bytes:,} bytes was refused: the emulator has {limit:,} in all.",
+        "Use a smaller size on the emulator.",
+    ),
+    "emulated-time": (NOTE, "These events measure the emulator on the CPU, and say nothing about a GPU.", ""),
+}
+_VERBS = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
+_RACE_ADVICE = {
+    "lanes": "Even lanes of one wave need a __syncthreads() or __syncwarp() between the two, or an atomic for both.",
+    "waves": "Put a __syncthreads() between the two, or use an atomic for both.",
+    "blocks": "Blocks cannot wait for each other. Use an atomic for both, separate elements, or two launches.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    file: str | None
+    line: int | None
+    message: str
+    times: int = 1
+    problem: str = ""  # finer than the kind: a key of _WORDING
+
+    def describe(self, own_file: Path | None = None) -> str:
+        if not self.file or not self.line:
+            return f"{self.kind}: {self.message}"
+        heading = f"{self.kind} at {place(self.file, self.line, own_file)}"
+        return "\n".join([heading, *quote_line(self.file, self.line), self.message])
+
+
+def word_finding(raw: dict[str, Any], lines: dict[int, Line]) -> Finding:
+    kind, what, advice = _WORDING[raw["problem"]]
+    here = innermost(raw["stack"], lines)
+    message = f"{what} {advice}".format(**_fields(raw, here, lines)).strip()
+    file, line = here or (None, None)
+    return Finding(kind, file, line, message, raw["times"], raw["problem"])
+
+
+def _index(index: list[int], size: list[int]) -> str:
+    used = max((axis + 1 for axis in range(3) if size[axis] > 1), default=1)
+    return str(index[0]) if used == 1 else str(tuple(index[:used]))
+
+
+def _size(size: list[int]) -> str:
+    return " x ".join(map(str, size[: max((axis + 1 for axis in range(3) if size[axis] != 1), default=1)]))
+
+
+def _fields(raw: dict[str, Any], here: Line | None, lines: dict[int, Line]) -> dict[str, Any]:
+    fields = {**raw, "who": "Host code", "accesses": _VERBS.get(raw.get("access", ""))}
+    if "grid" in raw:
+        fields["shape"] = f"{_size(raw['grid'])} blocks of {_size(raw['block_size'])} threads"
+    if "thread" in raw:
+        fields["block"] = f"block {_index(raw['block'], raw['grid'])}"
+        fields["who"] = f"In {raw['kernel']}, thread {_index(raw['thread'], raw['block_size'])} of {fields['block']}"
+    if "memory" in raw:
+        fields |= _memory_fields(raw, lines)
+    if "other_thread" in raw:
+        there = innermost(raw.get("other_stack", []), lines)
+        where = place(*there, Path(here.file) if here else None) if there else "another place"
+        fields["other_thread"] = _index(raw["other_thread"], raw["block_size"])
+        fields["other_place"] = "on the same line" if there == here else f"at {where}"
+        fields["absence"] = f"waits at {where}" if "other_stack" in raw else "has already ended"
+    if "between" in raw:
+        owner = {"lanes": "the same wave", "waves": "another wave"}.get(raw["between"])
+        fields["other"] = (
+            f"thread {fields['other_thread']} of {owner or 'block ' + _index(raw['other_block'], raw['grid'])}"
+        )
+        fields["other_accesses"] = _VERBS[raw["other_access"]]
+        fields["race_advice"] = _RACE_ADVICE[raw["between"]]
+    if "mask" in raw:
+        fields |= {key: hex(raw[key] % 2**64) for key in ("mask", "active")}
+    if "signal" in raw:
+        hint = " (an integer division by zero?)" if raw["signal"] == signal.SIGFPE else ""
+        fields["signal"] = f"{signal.strsignal(raw['signal'])}{hint}".lower()
+    return fields
+
+
+def _memory_fields(raw: dict[str, Any], lines: dict[int, Line]) -> dict[str, Any]:
+    memory, offset, size = raw["memory"], raw["offset"], raw["bytes"]
+    name, origin = memory["name"], innermost(memory.get("stack", []), lines)
+    if origin and not name:
+        variable = re.search(r"&\s*([A-Za-z_][\w.]*)\s*,", "".join(quote_line(*origin)))
+        name = variable[1] if variable else ""
+    unnamed = f"the allocation made at {Path(origin.file).name}:{origin.number}" if origin else "an allocation"
+    whole = name or unnamed
+
+    step = memory["element_bytes"] or (size if size <= 8 else 0)
+    if step and offset % step == 0 and size % step == 0 and memory["bytes"] % step == 0:
+        first, last, count = offset // step, (offset + size) // step - 1, memory["bytes"] // step
+        indices = str(first) if first == last else f"{first} to {last}"
+        element = f"{name}[{indices}]" if name else f"element{'s' * (first != last)} {indices} of {unnamed}"
+        extent = f"{count} element{'s' * (count != 1)}"
+    else:
+        element, extent = f"bytes {offset} to {offset + size - 1} of {whole}", f"{memory['bytes']} bytes"
+
+    if memory["lds"] and not memory["bytes"]:
+        bounds_advice = "Give the size of an extern __shared__ array, in bytes, as the launch's third argument."
+    elif 0 <= offset < memory["bytes"]:
+        bounds_advice = "A wide access needs its last element in range too. Take the tail one element at a time."
+    elif memory["lds"] or offset < 0:
+        bounds_advice = "Check the index against the array's size, for the first and the last thread."
+    else:
+        bounds_advice = "Threads past the end of the data must do nothing: guard the access, as in if (i < n)."
+    unwritten_advice = (
+        "LDS starts with whatever was there before. Store every element, then __syncthreads(), then read."
+        if memory["lds"]
+        else "Device memory does not start at 0. Set it first, with hipMemset, hipMemcpy or a kernel."
+    )
+    return {
+        "memory": name or "it" if raw["problem"] == "out-of-bounds" else whole,
+        "memory_bytes": memory["bytes"],
+        "element": element,
+        "extent": extent,
+        "bounds_advice": bounds_advice,
+        "unwritten_advice": unwritten_advice,
+    }

@@ -1,0 +1,142 @@
+// Gathers the lanes' accesses into the instructions of a wave, and counts what each would cost.
+#include <algorithm>
+#include <unordered_map>
+
+#include "runtime.h"
+
+namespace gpulab {
+
+std::vector<Site*> sites;
+
+namespace {
+
+std::unordered_map<uint64_t, Site*> sites_by_key;
+Site* recent_sites[4096];
+std::vector<Site*> gathering, counted;
+
+__attribute__((noinline)) Site* find_site(const Lane& lane, uintptr_t pc, uint64_t key) {
+  Site*& site = sites_by_key[key];
+  if (site) return site;
+  // Stamps hold 19 bits of the id. Only a deep recursion gets that far, and then shares the last site.
+  if (sites.size() == 1 << 19) return site = sites.back();
+  site = sites.emplace_back(new Site{key, uint32_t(sites.size()), {pc}});
+  for (const Frame* frame = lane.frame; frame > lane.frames + 1 && site->stack.size() < 16; --frame)
+    site->stack.push_back(frame->call_site);
+  return site;
+}
+
+// Sorts, and returns how many different values there are, which are left at the front.
+size_t distinct(uintptr_t* values, size_t count) {
+  if (!std::is_sorted(values, values + count)) std::sort(values, values + count);
+  return std::unique(values, values + count) - values;
+}
+
+void count_global(Site& site, Counts& counts) {
+  uintptr_t starts[64];
+  size_t count = 0;
+  for_each_lane(site.gathered, [&](unsigned lane) { starts[count++] = site.addresses[lane]; });
+  count = distinct(starts, count);
+  unsigned line_shift = __builtin_ctz(settings.cache_line);
+  uintptr_t covered = 0, next_line = 0;
+  for (size_t i = 0; i < count; ++i) {
+    uintptr_t end = starts[i] + site.bytes, end_line = ((end - 1) >> line_shift) + 1;
+    counts.global_bytes_used += end - std::max(starts[i], covered);
+    counts.global_transactions += end_line - std::max(starts[i] >> line_shift, next_line);
+    covered = end;
+    next_line = end_line;
+  }
+}
+
+// Lanes that are served together need as many passes as the busiest bank has different words.
+unsigned extra_passes(const Site& site, Mask group, unsigned offset, unsigned bytes) {
+  uintptr_t words[64 * 5];
+  size_t count = 0;
+  for_each_lane(group, [&](unsigned lane) {
+    uintptr_t first = site.addresses[lane] + offset;
+    for (uintptr_t word = first / 4; word <= (first + bytes - 1) / 4; ++word) words[count++] = word;
+  });
+  auto [lowest, highest] = std::minmax_element(words, words + count);
+  if (*highest - *lowest < settings.banks) return 0;
+  count = distinct(words, count);
+  unsigned load[64] = {}, passes = 0;
+  for (size_t i = 0; i < count; ++i) passes = std::max(passes, ++load[words[i] & (settings.banks - 1)]);
+  return passes - 1;
+}
+
+void count_lds(Site& site, Counts& counts) {
+  for (unsigned offset = 0; offset < site.bytes; offset += 16) {
+    unsigned bytes = std::min(site.bytes - offset, 16u);
+    for (Mask group : settings.bank_groups[bytes <= 4 ? 0 : bytes <= 8 ? 1 : 2])
+      if (group & site.gathered) counts.lds_bank_conflicts += extra_passes(site, group & site.gathered, offset, bytes);
+  }
+}
+
+void count_access(Site& site) {
+  if (!site.gathered) return;
+  Counts& counts = count_instruction(site, site.gathered);
+  if (site.lds) count_lds(site, counts);
+  else count_global(site, counts);
+  site.gathered = 0;
+}
+
+}  // namespace
+
+Site& site_at(const Lane& lane, uintptr_t pc, unsigned variant) {
+  uint64_t key = extend_path(lane.frame->path, pc + variant);
+  Site*& recent = recent_sites[key % 4096];
+  if (!LIKELY(recent && recent->key == key)) recent = find_site(lane, pc, key);
+  return *recent;
+}
+
+Counts& count_instruction(Site& site, Mask active) {
+  if (!site.counts.instructions++) counted.push_back(&site);
+  site.counts.active_lanes += __builtin_popcountll(active);
+  return site.counts;
+}
+
+void gather_access(Site& site, uintptr_t address, unsigned bytes, bool lds) {
+  if (!site.gathered) gathering.push_back(&site);
+  else if (site.lds != lds || site.bytes != bytes) count_access(site);  // one pointer, used for both memories
+  site.gathered |= Mask(1) << current->lane;
+  site.addresses[current->lane] = address;
+  site.bytes = bytes;
+  site.lds = lds;
+}
+
+// Called as lanes go round a loop. They are the earliest of their wave, so no other lane can still join
+// an access that they have made; one further on stays open for them.
+void count_accesses(Mask lanes) {
+  size_t kept = 0;
+  for (Site* site : gathering) {
+    if (site->gathered & lanes) count_access(*site);
+    else gathering[kept++] = site;
+  }
+  gathering.resize(kept);
+}
+
+void report_launch() {
+  std::vector<Record> records;
+  for (Site* site : counted) {
+    Counts counts = std::exchange(site->counts, {});
+    records.emplace_back()
+        .add_stack("stack", site->stack)
+        .add("instructions", counts.instructions)
+        .add("active_lanes", counts.active_lanes)
+        .add("global_transactions", counts.global_transactions)
+        .add("global_bytes_used", counts.global_bytes_used)
+        .add("global_bytes_moved", counts.global_transactions * settings.cache_line)
+        .add("lds_bank_conflicts", counts.lds_bank_conflicts)
+        .add("atomics", counts.atomics)
+        .add("barriers", counts.barriers)
+        .add("shuffles", counts.shuffles);
+  }
+  counted.clear();
+  add_launch(Record()
+                 .add("kernel", running->name)
+                 .add("grid", gpulab_grid_dim)
+                 .add("block", gpulab_block_dim)
+                 .add("lds_bytes", lds_in_use)
+                 .add_records("sites", records));
+}
+
+}  // namespace gpulab

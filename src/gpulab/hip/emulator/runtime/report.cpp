@@ -1,0 +1,115 @@
+// The report that Python reads: findings, folded by their place in the program, and the counts of each launch.
+#include <deque>
+#include <unordered_map>
+
+#include "runtime.h"
+
+namespace gpulab {
+namespace {
+
+struct Folded {
+  Record record;
+  int64_t times;
+};
+std::deque<Folded> findings;
+std::unordered_map<uint64_t, Folded*> findings_by_key;
+std::vector<Record> launches;
+
+template <class Items, class F>
+std::string json_list(const Items& items, F to_json) {
+  std::string text;
+  for (const auto& item : items) text += (text.empty() ? "" : ",") + to_json(item);
+  return "[" + text + "]";
+}
+
+}  // namespace
+
+Record& Record::add_json(const char* key, const std::string& json) {
+  fields += (fields.empty() ? "\"" : ",\"") + std::string(key) + "\":" + json;
+  return *this;
+}
+
+Record& Record::add(const char* key, const std::string& text) {
+  std::string quoted = "\"";
+  for (unsigned char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c < ' ' ? ' ' : c;
+  }
+  return add_json(key, quoted + '"');
+}
+
+Record& Record::add(const char* key, int64_t number) { return add_json(key, std::to_string(number)); }
+
+Record& Record::add(const char* key, Index index) {
+  return add_json(key, json_list(std::vector{index.x, index.y, index.z}, [](uint32_t n) { return std::to_string(n); }));
+}
+
+Record& Record::add(const char* key, const Allocation& allocation) {
+  Parameter known{allocation.name.c_str(), allocation.begin, allocation.element_bytes};
+  if (running)
+    for (auto pointer = running->pointers.rbegin(); pointer != running->pointers.rend(); ++pointer)
+      if (pointer->address == allocation.begin) known = *pointer;
+  Record record;
+  record.add("name", known.name).add("element_bytes", known.element_bytes);
+  record.add("lds", allocation.space == Space::Lds).add("bytes", allocation.bytes);
+  if (allocation.pc) record.add_stack("stack", {allocation.pc});
+  return add_json(key, record.json());
+}
+
+// Return addresses point past their call; one byte back is inside it.
+Record& Record::add_stack(const char* key, const std::vector<uintptr_t>& stack) {
+  return add_json(key, json_list(stack, [](uintptr_t pc) { return std::to_string(pc - 1 - image_base()); }));
+}
+
+Record& Record::add_records(const char* key, const std::vector<Record>& records) {
+  return add_json(key, json_list(records, [](const Record& record) { return record.json(); }));
+}
+
+Index thread_index(unsigned thread) {
+  Index size = gpulab_block_dim;
+  return {thread % size.x, thread / size.x % size.y, thread / size.x / size.y};
+}
+
+Index block_index(uint64_t block) {
+  Index size = gpulab_grid_dim;
+  return {uint32_t(block % size.x), uint32_t(block / size.x % size.y), uint32_t(block / size.x / size.y)};
+}
+
+Record* finding(const char* problem, const std::vector<uintptr_t>& stack, const Lane* lane, uint64_t variant) {
+  uint64_t key = extend_path(uintptr_t(problem), variant);
+  for (uintptr_t pc : stack) key = extend_path(key, pc);
+  Folded*& folded = findings_by_key[key];
+  if (folded) {
+    ++folded->times;
+    return nullptr;
+  }
+  folded = &findings.emplace_back(Folded{{}, 1});
+  Record& record = folded->record.add("problem", problem).add_stack("stack", stack);
+  if (running) record.add("kernel", running->name).add("grid", gpulab_grid_dim).add("block_size", gpulab_block_dim);
+  if (lane) record.add("thread", lane->index).add("block", gpulab_block_idx);
+  return &record;
+}
+
+Record* finding_here(const char* problem, uintptr_t pc) {
+  return in_kernel() ? finding(problem, site_at(*current, pc).stack, current) : finding(problem, {pc}, nullptr);
+}
+
+void add_launch(Record launch) { launches.push_back(std::move(launch)); }
+
+}  // namespace gpulab
+
+// Everything since the last report. Taking it lets kernels run again after a fault.
+EXPORT const char* gpulab_report() {
+  using namespace gpulab;
+  LOCK_API;
+  static std::string& text = *new std::string;  // never destroyed: the last report is taken at exit
+  check_for_unlaunched_kernel();
+  std::vector<Record> records;
+  for (Folded& folded : findings) records.push_back(folded.record.add("times", folded.times));
+  text = Record().add_records("findings", records).add_records("launches", launches).json();
+  findings.clear();
+  findings_by_key.clear();
+  launches.clear();
+  faulted = false;
+  return text.c_str();
+}

@@ -1,0 +1,18 @@
+// The whole runtime as one translation unit.
+#include "accesses.cpp"
+#include "api_device.cpp"
+#include "api_memory.cpp"
+#include "counts.cpp"
+#include "fibers.cpp"
+#include "host_atomics.cpp"
+#include "launch.cpp"
+#include "lds.cpp"
+#include "memory.cpp"
+#include "ordering.cpp"
+#include "races.cpp"
+#include "report.cpp"
+#include "scheduler.cpp"
+#include "settings.cpp"
+#include "wave_ops.cpp"
+// Last, because its start-up code uses the globals of all the others.
+#include "process.cpp"

@@ -1,0 +1,122 @@
+"""Builds and runs a whole HIP program."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gpulab.errors import GpulabError
+from gpulab.hip.build import build_program
+from gpulab.hip.emulator.findings import NOTE, Finding
+from gpulab.hip.emulator.report import Launch, Report, read_reports
+from gpulab.hip.emulator.settings import MAX_STEPS, child_environment, settings_text
+from gpulab.hip.sources import source_path
+from gpulab.machine import targets
+from gpulab.machine.process import OUTPUT_LIMIT, Finished, run_child
+from gpulab.machine.targets import Target
+
+SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Run:
+    source: Path
+    target: Target
+    stdout: str
+    stderr: str
+    exit_code: int
+    report: Report  # on a GPU it holds no more than a time-out
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.report.findings
+
+    @property
+    def launches(self) -> tuple[Launch, ...]:
+        return self.report.launches
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0 and not self.findings
+
+    def remarks(self, own_file: Path | None = None) -> list[str]:
+        """What there is to say after the program's own output."""
+        # Correct kernels shuffle from absent lanes too, and ignore the result.
+        suspect = not self.ok or "nan" in self.stdout.lower() or str(0x7FFF7FFF) in self.stdout
+        notes = [note for note in self.report.notes if suspect or note.problem != "absent-lane"]
+        status = [f"The program exited with status {self.exit_code}."] if self.exit_code > 0 else []
+        described = [finding.describe(own_file) for finding in (*self.findings, *notes)]
+        return [*described, *([] if self.findings else status), f"[ran on {self.target.device}]"]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "target": self.target.name,
+            "arch": self.target.arch,
+            "device": self.target.device,
+            "stdout": self.stdout,
+            "stderr": self.stderr,
+            "exit_code": self.exit_code,
+            "findings": [asdict(finding) for finding in self.findings],
+            "notes": [asdict(note) for note in self.report.notes],
+            "launches": [_launch_json(launch) for launch in self.launches],
+        }
+
+
+def _launch_json(launch: Launch) -> dict[str, Any]:
+    lines = [{"file": file, "line": line, **asdict(counts)} for (file, line), counts in launch.lines.items()]
+    shape = {"grid": launch.grid, "block": launch.block, "lds_bytes": launch.lds_bytes}
+    return {"kernel": launch.kernel, **shape, **asdict(launch.counts), "lines": lines}
+
+
+def run(
+    file: str | Path,
+    *,
+    target: str | None = None,
+    arch: str | None = None,
+    arguments: Sequence[str] = (),
+    flags: Sequence[str] = (),
+    seconds: float = SECONDS,
+    max_steps: int = MAX_STEPS,
+) -> Run:
+    """Build `file` with any extra compiler `flags`, and run it in a child process."""
+    if not seconds > 0 or max_steps <= 0:
+        raise GpulabError("The limits on time and on steps must be above 0.")
+    source, where = source_path(file), targets.target(target, arch)
+    program = build_program(source, where, flags)
+    with tempfile.TemporaryDirectory() as folder:
+        report_file = Path(folder, "report.json")
+        env = where.environment if where.gpu else child_environment(settings_text(where.arch, max_steps), report_file)
+        finished = run_child(
+            [program, *arguments],
+            scratch=Path(folder),
+            reads=[program],
+            cwd=Path.cwd(),
+            env=env,
+            seconds=seconds,
+        )
+        raw = last_report(report_file)
+    report = with_ending(read_reports([raw], program)[0], finished, seconds)
+    return Run(source, where, finished.stdout, finished.stderr, finished.exit_code, report)
+
+
+def last_report(path: Path) -> Any:
+    """What the emulator left as its process ended; nothing if it was killed, or if a GPU ran the code."""
+    try:
+        return json.loads(path.read_text(errors="replace"))
+    except (FileNotFoundError, ValueError):
+        return {"findings": [], "launches": []}
+
+
+def with_ending(report: Report, finished: Finished, seconds: float) -> Report:
+    """Add what only the parent process saw."""
+    if finished.exceeded == "time":
+        message = f"Stopped after {seconds:g} s. Look for an endless loop, or for far more work than intended."
+    elif finished.exceeded == "output":
+        message = f"Stopped after printing over {OUTPUT_LIMIT >> 20} MiB. Print from one thread, outside loops."
+    elif finished.exit_code < 0:
+        return replace(report, notes=(*report.notes, Finding(NOTE, None, None, f"The program {finished.ending}.")))
+    else:
+        return report
+    return replace(report, findings=(*report.findings, Finding("timeout", None, None, message)))

@@ -1,0 +1,133 @@
+"""The compiler of each target. `amd` and `nvidia` share all their code and differ only in this table."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from gpulab.errors import GpulabError
+from gpulab.hip.diagnostics import CompileError, Diagnostic, compile_error
+from gpulab.machine.process import run_child
+
+COMPILE_SECONDS = 300
+_HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compiler: str
+    homes: tuple[str, ...]  # looked in, after PATH
+    install: str
+    flags: tuple[str, ...]  # {arch} is filled in
+    library_flags: tuple[str, ...]
+    preprocess_flags: tuple[str, ...]
+    headers: Path | None  # our own hip/hip_runtime.h
+    variables: tuple[str, ...]  # those of the environment that change what it builds
+
+
+TOOLCHAINS = {
+    "amd": Toolchain(
+        compiler="hipcc",
+        homes=("$ROCM_PATH/bin", "$HIP_PATH/bin", "/opt/rocm/bin", "/opt/dtk/bin"),
+        install="Run `source ./activate-rocm.sh` in the course's folder.",
+        flags=("-std=c++17", "-O3", "--offload-arch={arch}"),
+        # Libraries work on device memory, where the hardware's float atomics are safe. Without the flag
+        # older ROCm releases make atomicAdd a compare-and-swap loop.
+        library_flags=("-fPIC", "-shared", "-munsafe-fp-atomics"),
+        preprocess_flags=("-E", "--cuda-host-only"),
+        headers=None,
+        variables=("ROCM_PATH", "HIP_PATH", "HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"),
+    ),
+    "nvidia": Toolchain(
+        compiler="nvcc",
+        homes=("$CUDA_HOME/bin", "$CUDA_PATH/bin", "/usr/local/cuda/bin"),
+        install="Install NVIDIA's CUDA toolkit.",
+        flags=("-std=c++17", "-O3", "-arch={arch}", "-x", "cu", "--expt-relaxed-constexpr"),
+        library_flags=("-Xcompiler", "-fPIC", "-shared"),
+        preprocess_flags=("-E",),
+        headers=_HERE / "nvidia",
+        variables=("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"),
+    ),
+    "cpu": Toolchain(
+        compiler="g++",
+        homes=(),
+        install="The emulator needs it: `sudo apt install g++` on Debian and Ubuntu.",
+        flags=("-std=gnu++17", "-fPIC", "-pthread"),
+        library_flags=("-shared", "-Wl,-Bsymbolic,--no-undefined"),
+        preprocess_flags=("-E", "-x", "c++", "-ftrack-macro-expansion=0"),
+        headers=_HERE / "emulator" / "include",
+        variables=(),
+    ),
+}
+
+
+def find_compiler(toolchain: Toolchain) -> str | None:
+    folders = [os.environ.get("PATH", ""), *map(os.path.expandvars, toolchain.homes)]
+    return shutil.which(toolchain.compiler, path=os.pathsep.join(folders))
+
+
+def require_compiler(toolchain: Toolchain) -> str:
+    if path := find_compiler(toolchain):
+        return path
+    way_out = "" if toolchain is TOOLCHAINS["cpu"] else " To use the emulator instead, set GPULAB_TARGET=cpu."
+    raise GpulabError(f"{toolchain.compiler} was not found. {toolchain.install}{way_out}")
+
+
+def compiler_version(toolchain: Toolchain) -> str:
+    path = require_compiler(toolchain)
+    return _version(path, os.stat(path).st_mtime_ns)
+
+
+def compiler_release(toolchain: Toolchain) -> str:
+    """The one line of `--version` that names the release."""
+    lines = compiler_version(toolchain).splitlines() or ["unknown"]
+    return next((line for line in lines if "HIP version" in line or "release" in line), lines[0])
+
+
+@cache
+def _version(compiler: str, _modified: int) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        finished = run_child([compiler, "--version"], scratch=Path(scratch), seconds=COMPILE_SECONDS)
+    if finished.exit_code:
+        raise GpulabError(f"`{compiler} --version` {finished.ending}:\n{finished.stderr.strip()}")
+    return finished.stdout.strip()
+
+
+def identity(toolchain: Toolchain) -> list[str | bytes]:
+    """Everything about the toolchain that a build depends on."""
+    variables = (*toolchain.variables, "CPATH", "CPLUS_INCLUDE_PATH")
+    headers = sorted(toolchain.headers.rglob("*.h")) if toolchain.headers else []
+    return [
+        repr(toolchain),
+        require_compiler(toolchain),
+        compiler_version(toolchain),
+        *(os.environ.get(name, "") for name in variables),
+        *(header.read_bytes() for header in headers),
+    ]
+
+
+def invoke(
+    toolchain: Toolchain,
+    arguments: Sequence[str | Path],
+    folder: Path,
+    sources: Collection[Path],
+    arch: str = "",
+) -> None:
+    """Run the compiler in `folder`. Errors are placed in `sources`, the user's own files."""
+    command = [require_compiler(toolchain), *(flag.format(arch=arch) for flag in toolchain.flags)]
+    if toolchain.headers:
+        command += ["-isystem", str(toolchain.headers)]
+    finished = run_child(
+        [*command, *arguments],
+        scratch=folder,
+        reads=list(sources),
+        seconds=COMPILE_SECONDS,
+        env={"LC_ALL": "C"},
+    )
+    if finished.exceeded == "time":
+        raise CompileError([Diagnostic(f"{toolchain.compiler} did not finish in {COMPILE_SECONDS} s.")])
+    if finished.exit_code:
+        raise compile_error(finished.stderr + finished.stdout, sources)
