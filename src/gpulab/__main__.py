@@ -1,0 +1,3 @@
+from gpulab.cli.app import main
+
+main()

@@ -1,0 +1,34 @@
+"""The command line's entry point, and its exit statuses: 0 good, 1 failed, 2 bad usage or input."""
+
+import json
+import sys
+
+import typer
+
+from gpulab.cli import bench, exercises, run
+from gpulab.errors import GpulabError
+
+app = typer.Typer(
+    help="Run, check and time the GPU Lab course's kernels.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("run")(run.run)
+app.command("list")(exercises.list_exercises)
+app.command("check")(exercises.check)
+app.command("hint")(exercises.hint)
+app.command("solution")(exercises.solution)
+app.command("bench")(bench.bench)
+
+
+def main() -> None:
+    try:
+        app(prog_name="gpulab")
+    except GpulabError as error:
+        print(error, file=sys.stderr)
+        if "--json" in sys.argv:
+            print(json.dumps({"error": str(error)}))
+        sys.exit(2)

@@ -1,0 +1,90 @@
+"""gpulab list, check, hint and solution"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gpulab.cli.options import AnswersFolder, Json, TargetName, print_json
+from gpulab.errors import GpulabError
+
+ExerciseId = Annotated[str, typer.Argument(metavar="ID")]
+
+
+def list_exercises(answers: AnswersFolder = None, as_json: Json = False) -> None:
+    """List the exercises and your progress."""
+    from gpulab.course import course_root
+    from gpulab.exercises.answers import open_answers
+    from gpulab.exercises.catalogue import all_exercises
+    from gpulab.exercises.verdict import PASSED
+    from gpulab.tables import table
+
+    saved, root = open_answers(answers), course_root()
+    rows = [
+        {
+            "id": exercise.id,
+            "task": exercise.task,
+            "chapter": exercise.folder.name,
+            "title": exercise.title,
+            "status": saved.status(exercise),
+            "language": exercise.language,
+            "solution": str(exercise.solution.relative_to(root)),
+            "starter": str(exercise.starter.relative_to(root)),
+        }
+        for exercise in all_exercises().values()
+    ]
+    if as_json:
+        return print_json({"exercises": rows})
+    columns = ["task", "chapter", "id", "status", "title"]
+    print(table(columns, [[row[column] or "" for column in columns] for row in rows], left=len(columns)))
+    print(f"\n{sum(row['status'] == PASSED for row in rows)} of {len(rows)} passed.")
+
+
+def check(
+    name: Annotated[str | None, typer.Argument(metavar="[ID or TASK]", help="Default: every exercise.")] = None,
+    file: Annotated[Path | None, typer.Option(metavar="F", help="Check this file, not the saved answer.")] = None,
+    answers: AnswersFolder = None,
+    target: TargetName = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Repeat the same random inputs.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Check answers on the emulator, at 32 and 64 lanes, and on the GPU."""
+    from gpulab.exercises import checker
+    from gpulab.exercises.catalogue import all_exercises, select
+
+    if file and (name := name or file.stem) not in all_exercises():
+        select(name if name != file.stem else None)  # a misspelt name gets its own message
+        raise GpulabError(f"Say which one exercise the file answers: gpulab check ID --file {file}")
+    verdicts = []
+    for exercise in select(name):
+        verdicts.append(checker.check(exercise, file, answers=answers, target=target, seed=seed))
+        if not as_json:
+            print(verdicts[-1], flush=True)
+    if as_json:
+        print_json({"results": [verdict.to_json() for verdict in verdicts]})
+    elif len(verdicts) != 1:
+        print(
+            f"\n{sum(v.passed for v in verdicts)} of {len(verdicts)} passed."
+            if verdicts
+            else f"{name} has no exercises."
+        )
+    raise typer.Exit(0 if all(verdict.passed for verdict in verdicts) else 1)
+
+
+def hint(name: ExerciseId, number: Annotated[int, typer.Argument(min=1, metavar="[NUMBER]")] = 1) -> None:
+    """Show one of an exercise's hints."""
+    from gpulab.exercises.catalogue import find_exercise
+
+    hints = find_exercise(name).hints
+    if number > len(hints):
+        raise GpulabError(f"{name} has {len(hints)} hints. For the solution: gpulab solution {name}")
+    following = f"gpulab hint {name} {number + 1}" if number < len(hints) else f"gpulab solution {name}"
+    print(f"Hint {number} of {len(hints)}: {hints[number - 1]}\nNext: {following}")
+
+
+def solution(name: ExerciseId) -> None:
+    """Show an exercise's solution."""
+    from gpulab.exercises.catalogue import find_exercise
+    from gpulab.files import read_text
+
+    print(read_text(find_exercise(name).solution), end="")

@@ -1,0 +1,80 @@
+"""The learner's folder: `<id>.hip`, every answer that it replaced, and the last verdict on each."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock
+
+from gpulab.course import course_root
+from gpulab.errors import GpulabError
+from gpulab.exercises.spec import Exercise
+from gpulab.exercises.verdict import NOT_ATTEMPTED, Verdict
+from gpulab.files import read_bytes, read_text, write_whole
+
+VERDICT_FORMAT = 1
+NOT_CHECKED = "not checked"
+
+
+@dataclass(frozen=True)
+class Answers:
+    folder: Path
+
+    def path(self, exercise: Exercise) -> Path:
+        return self.folder / exercise.file_name
+
+    def text(self, exercise: Exercise) -> str | None:
+        """The saved answer, unless there is none or it is only the starter."""
+        path = self.path(exercise)
+        text = read_text(path) if path.exists() else ""
+        return None if exercise.is_untouched(text) else text
+
+    def earlier(self, exercise: Exercise) -> list[Path]:
+        """The answers that were replaced, oldest first."""
+        return sorted((self.folder / "history" / exercise.id).glob("2*.*"))
+
+    def save(self, exercise: Exercise, text: str) -> None:
+        path = self.path(exercise)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / ".lock"):
+                if path.exists() and read_text(path) == text:
+                    return
+                if path.exists():
+                    name = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}{path.suffix}"
+                    write_whole(self.folder / "history" / exercise.id / name, read_bytes(path))
+                write_whole(path, text)
+        except OSError as error:
+            raise GpulabError(f"Cannot save the answer in {self.folder}: {error.strerror}.") from None
+
+    def _verdict_path(self, exercise: Exercise) -> Path:
+        return self.folder / ".verdicts" / f"{exercise.id}.json"
+
+    def record(self, exercise: Exercise, text: str, verdict: Verdict) -> None:
+        record = {"format": VERDICT_FORMAT, "answer_sha256": _hash(text), **verdict.to_json()}
+        write_whole(self._verdict_path(exercise), json.dumps(record, indent=1))
+
+    def status(self, exercise: Exercise) -> str:
+        """The last verdict's status, if that was on the answer as it is now."""
+        text = self.text(exercise)
+        if text is None:
+            return NOT_ATTEMPTED
+        try:
+            record = json.loads(read_text(self._verdict_path(exercise)))
+            return str(record["status"]) if record["answer_sha256"] == _hash(text) else NOT_CHECKED
+        except (GpulabError, ValueError, KeyError, TypeError):  # checking again makes a new record
+            return NOT_CHECKED
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def open_answers(folder: str | Path | None = None) -> Answers:
+    """That folder, which must exist; or else GPULAB_ANSWERS, or else answers/ in the course."""
+    if folder is not None and not Path(folder).is_dir():
+        raise GpulabError(f"There is no folder {folder}.")
+    return Answers(Path(folder or os.environ.get("GPULAB_ANSWERS") or course_root() / "answers").resolve())

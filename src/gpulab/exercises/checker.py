@@ -1,0 +1,104 @@
+"""Checks an answer: on the emulator at both wave sizes, then on the GPU if there is one."""
+
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gpulab.exercises.answers import open_answers
+from gpulab.exercises.catalogue import find_exercise
+from gpulab.exercises.execution import execute
+from gpulab.exercises.judging import judge
+from gpulab.exercises.spec import Exercise
+from gpulab.exercises.verdict import Failure, Outcome, Verdict
+from gpulab.files import read_text, shorten
+from gpulab.hip.build import build_library
+from gpulab.hip.diagnostics import CompileError
+from gpulab.hip.sources import source_path
+from gpulab.machine import targets
+from gpulab.machine.architectures import CHECKED_ARCHS
+from gpulab.machine.targets import Target
+
+# A GPU is spared these: they can hang it, and it may be driving the learner's screen.
+_KEEP_OFF_THE_GPU = {
+    "compile-error",
+    "timeout",
+    "barrier-divergence",
+    "out-of-bounds",
+    "host-access",
+    "crash",
+}
+_WAVE_ADVICE = "The result depends on the wave size. Look for 16, 31, 32 or 64 where warpSize belongs."
+_PRINTED_LINES = 12
+
+
+def check(
+    exercise: str | Exercise,
+    file: str | Path | None = None,
+    *,
+    answers: str | Path | None = None,
+    target: str | None = None,
+    seed: int | None = None,
+) -> Verdict:
+    """Check `file`, or else the saved answer, whose verdict is then remembered. Inputs are new unless seeded."""
+    spec = find_exercise(exercise) if isinstance(exercise, str) else exercise
+    if file is not None:
+        return _check_file(spec, source_path(file), target, seed)
+    saved = open_answers(answers)
+    text = saved.text(spec)
+    if text is None:
+        return Verdict(spec.id, remark=f"Answer it in {spec.folder.name}, or in {shorten(saved.path(spec))}.")
+    verdict = _check_file(spec, source_path(saved.path(spec)), target, seed)
+    saved.record(spec, text, verdict)
+    return verdict
+
+
+def _check_file(exercise: Exercise, source: Path, target: str | None, seed: int | None) -> Verdict:
+    if exercise.is_untouched(read_text(source)):
+        return Verdict(exercise.id)
+    seed = secrets.randbits(64) if seed is None else seed
+    machine = targets.target(target)
+    with ThreadPoolExecutor() as pool:
+        if machine.gpu:  # compile for it meanwhile; any error is met again below
+            pool.submit(build_library, source, machine, functions=["solve"])
+        runs = list(pool.map(lambda arch: _try(exercise, source, targets.emulator(arch), seed), CHECKED_ARCHS))
+    outcomes, printed = [outcome for outcome, _ in runs], runs[0][1]
+
+    failures = [outcome.failure for outcome in outcomes if outcome.failure]
+    remarks = [_quote_output(printed)] if printed.strip() else []
+    if len(failures) == 1 and failures[0].kind != "over-budget":
+        remarks.insert(0, _WAVE_ADVICE)
+    if machine.gpu and not any(failure.kind in _KEEP_OFF_THE_GPU for failure in failures):
+        on_gpu = _try(exercise, source, machine, seed)[0]
+        if on_gpu.failure and on_gpu.failure.kind == "wrong-result" and not failures:
+            advice = "The GPU runs larger sizes, and its threads in no fixed order. Look for a limit on the size."
+            on_gpu = replace(on_gpu, failure=replace(on_gpu.failure, advice=advice))
+        outcomes.append(on_gpu)
+    elif machine.gpu and failures[0].kind != "compile-error":
+        remarks.append(f"It was not run on {machine.device}, which this bug could crash or hang.")
+    return Verdict(exercise.id, tuple(outcomes), "\n".join(remarks))
+
+
+def _try(exercise: Exercise, source: Path, target: Target, seed: int) -> tuple[Outcome, str]:
+    """The outcome on one target, and what the answer printed."""
+    try:
+        library = build_library(source, target, functions=["solve"])
+    except CompileError as error:
+        if not any(diagnostic.line for diagnostic in error.diagnostics) and "solve" in str(error):
+            text = f'An answer defines extern "C" void solve({exercise.parameters}), exactly once.'
+        else:
+            text = error.describe(source)
+        return Outcome(target, Failure("compile-error", text)), ""
+    cases = list(exercise.cases(np.random.default_rng(seed), target))
+    run = execute(exercise, library, target, cases)
+    return Outcome(target, judge(exercise, cases, run, source, emulated=not target.gpu)), run.printed
+
+
+def _quote_output(printed: str) -> str:
+    lines = printed.strip().splitlines()
+    more = [f"    ... and {len(lines) - _PRINTED_LINES:,} more lines"] if len(lines) > _PRINTED_LINES else []
+    return "\n".join(
+        ["It printed, on the 32-lane emulator:", *(f"    {x[:200]}" for x in lines[:_PRINTED_LINES]), *more]
+    )

@@ -1,0 +1,93 @@
+"""What a chapter's exercises.py declares. docs/writing-a-chapter.md shows an example."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from gpulab.files import read_text
+from gpulab.machine.targets import Target
+
+# One element; either side of a 32-lane and a 64-lane wave; past one block; past the largest block.
+AWKWARD_SIZES = (1, 31, 33, 63, 65, 257, 1027)
+EMULATED_PRIME = 270_001  # more than 1024 blocks of 256 threads cover
+GPU_PRIME = 4_000_037
+
+
+def sizes(target: Target) -> tuple[int, ...]:
+    """The awkward sizes, then a large prime, and on a GPU a larger one too."""
+    return (*AWKWARD_SIZES, EMULATED_PRIME, *([GPU_PRIME] if target.gpu else []))
+
+
+@dataclass(frozen=True)
+class Output:
+    """An array that the answer must fill. It arrives poisoned, or holding `initial` if it is updated in place."""
+
+    expected: ArrayLike  # computed in float64, or exactly in integers
+    tolerance: ArrayLike = 0.0  # the largest difference allowed, for all elements or for each
+    dtype: DTypeLike = np.float32
+    initial: NDArray[Any] | None = None
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A limit on one of the emulator's counts: see Report.total."""
+
+    count: str
+    limit: int
+    advice: str
+
+
+@dataclass(frozen=True)
+class Case:
+    label: str
+    arguments: Mapping[str, NDArray[Any] | Output | int | float]  # by parameter, in order
+    budgets: tuple[Budget, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer, made by editing the solution, and words that its verdict must contain."""
+
+    name: str
+    edits: Mapping[str, str]
+    verdict: str
+
+    def applied_to(self, solution: str) -> str:
+        for old, new in self.edits.items():
+            if old not in solution:
+                raise ValueError(f"The mistake {self.name!r} replaces {old!r}, which is not in the solution.")
+            solution = solution.replace(old, new)
+        return solution
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    title: str
+    parameters: str  # of `extern "C" void solve(...)`, as in "const float* in, float* out, int n"
+    cases: Callable[[np.random.Generator, Target], Iterable[Case]]  # smallest first
+    hints: tuple[str, ...]
+    mistakes: tuple[Mistake, ...]
+    language: str = "hip"
+    # Filled in by the catalogue.
+    folder: Path = field(default=Path(), repr=False)
+    task: str | None = None
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.id}.hip"
+
+    @property
+    def solution(self) -> Path:
+        return self.folder / "solutions" / self.file_name
+
+    @property
+    def starter(self) -> Path:
+        return self.folder / "starters" / self.file_name
+
+    def is_untouched(self, text: str) -> bool:
+        return "".join(text.split()) in ("", "".join(read_text(self.starter).split()))

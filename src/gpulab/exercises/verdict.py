@@ -1,0 +1,76 @@
+"""The verdict on one answer, and its wording."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+from gpulab.machine.targets import Target
+
+PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str  # a finding's kind, or compile-error, wrong-result, changed-input, crash, no-kernel or over-budget
+    text: str  # the smallest failing case and what went wrong in it
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    target: Target
+    failure: Failure | None
+
+    @property
+    def label(self) -> str:
+        target = self.target
+        return target.device if target.gpu else f"emulated {target.arch} ({target.wave_size} lanes)"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    id: str
+    outcomes: tuple[Outcome, ...] = ()  # none if it was not attempted
+    remark: str = ""
+
+    @property
+    def failure(self) -> Failure | None:
+        return next((outcome.failure for outcome in self.outcomes if outcome.failure), None)
+
+    @property
+    def status(self) -> str:
+        return NOT_ATTEMPTED if not self.outcomes else FAILED if self.failure else PASSED
+
+    @property
+    def passed(self) -> bool:
+        return self.status == PASSED
+
+    @property
+    def headline(self) -> str:
+        if not self.outcomes:
+            return NOT_ATTEMPTED
+        if self.failure and self.failure.kind == "compile-error" and all(o.failure for o in self.outcomes):
+            return "does not compile"
+        parts = []
+        for word, failed in ((FAILED, True), (PASSED, False)):
+            if labels := [outcome.label for outcome in self.outcomes if bool(outcome.failure) == failed]:
+                parts.append(f"{word} on {' and '.join(labels)}")
+        return ", ".join(parts)
+
+    @property
+    def details(self) -> str:
+        failure = self.failure
+        return "\n".join(filter(None, [*([failure.text, failure.advice] if failure else []), self.remark]))
+
+    def __str__(self) -> str:
+        return f"{self.id}  {self.headline}\n{textwrap.indent(self.details, '  ')}".rstrip()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "passed": self.passed,
+            "status": self.status,
+            "reason": f"{self.headline}\n{self.details}".rstrip(),
+            "kind": self.failure.kind if self.failure else None,
+            "devices": [{"device": o.target.device, "passed": not o.failure} for o in self.outcomes],
+        }

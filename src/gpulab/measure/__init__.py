@@ -1,0 +1,1 @@
+"""Timing on a GPU, counting on the emulator, and the results of both."""

@@ -1,0 +1,34 @@
+"""What a chapter's benchmarks.py declares."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One set of tensors, which every rung and the baseline work on."""
+
+    arguments: tuple[Any, ...]  # of each rung's `solve`
+    output: Any
+    expected: Any  # in float64
+    tolerance: Any  # the largest difference allowed: a number, or a tensor like `expected`
+    baseline: Callable[[], object]  # writes `output` with torch
+    bytes_moved: int  # each input read once and each output written once
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    op: str  # an exercise of the same id joins the ladder
+    rungs: Mapping[str, str]  # each version's name, and its file in the chapter's folder
+    baseline: str
+    problem: Callable[..., Problem]  # called with the torch device and the shape's entries
+    shape: Mapping[str, int]  # the first entry is halved until the problem fits the GPU
+    emulated_shape: Mapping[str, int]
+    counts: tuple[str, ...]  # those that tell the rungs apart
+    folder: Path = field(default=Path(), repr=False)  # filled in by the catalogue
+
+    @property
+    def recorded(self) -> Path:
+        return self.folder / "recorded" / f"{self.op}.json"

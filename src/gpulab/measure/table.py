@@ -1,0 +1,41 @@
+"""A measurement as text."""
+
+from gpulab.measure.results import Measurement, Time
+from gpulab.tables import table
+
+
+def describe(measurement: Measurement) -> str:
+    notes = [f"{result.version}: {result.note}" for result in measurement.results if result.note]
+    if measurement.baseline_time:
+        return "\n".join([measurement.title, _times(measurement, measurement.baseline_time), *notes])
+    lines = [measurement.title, _counts(measurement), *notes, "The emulator counts; it does not time."]
+    if recorded := measurement.recorded:
+        lines += ["", f"Recorded on {recorded.date}, not on this machine:", describe(recorded)]
+    return "\n".join(lines)
+
+
+def _times(measurement: Measurement, baseline: Time) -> str:
+    def row(name: str, time: Time | None) -> list[str]:
+        if time is None:
+            return [name, "-", "-", "-", "-"]
+        spread = f"{time.low_ms:.4g} to {time.high_ms:.4g}"
+        return [
+            name,
+            f"{time.ms:.4g}",
+            spread,
+            f"{measurement.gb_per_s(time):,.0f}",
+            f"{baseline.ms / time.ms:.3f}x",
+        ]
+
+    rows = [row(result.version, result.time) for result in measurement.results]
+    text = table(["version", "median ms", "middle 80%", "GB/s", "speed"], [*rows, row(measurement.baseline, baseline)])
+    return f"{text}\nA plain copy reaches {measurement.copy_gb_per_s:,.0f} GB/s. {measurement.rounds} rounds."
+
+
+def _counts(measurement: Measurement) -> str:
+    names = list(next((result.counts for result in measurement.results if result.counts), {}))
+    rows = [
+        [r.version, "right" if r.correct else "WRONG", *(f"{r.counts.get(name, 0):,}" for name in names)]
+        for r in measurement.results
+    ]
+    return table(["version", "output", *(name.replace("_", " ") for name in names)], rows)

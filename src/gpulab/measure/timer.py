@@ -1,0 +1,46 @@
+"""The one timer, for our kernels and for torch alike."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import torch
+
+from gpulab.measure.results import Time
+
+ROUNDS = 40
+WARM_UP_ROUNDS = 3
+FLUSH_BYTES = 512 << 20  # twice the largest last-level cache in machine/architectures.py
+
+
+class Timer:
+    def __init__(self) -> None:
+        free_bytes = torch.cuda.mem_get_info()[0]
+        self._flush = torch.ones(min(FLUSH_BYTES, free_bytes // 8) // 4, device="cuda")
+
+    def once(self, call: Callable[[], object]) -> float:
+        """Milliseconds between two device events, from a cold cache.
+
+        Reading a large buffer evicts the inputs and, unlike writing one, leaves no dirty lines for the timed
+        call to write back. It also keeps the GPU busy while the call is queued, so launch time is left out.
+        """
+        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        self._flush.sum()
+        self._flush.sum()
+        start.record()
+        call()
+        stop.record()
+        torch.cuda.synchronize()
+        return float(start.elapsed_time(stop))
+
+
+def interleaved(samplers: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> dict[str, Time]:
+    """Each round takes one sample of each, in a new order, so that drift and heat fall on all alike."""
+    rng = np.random.default_rng(0)
+    samples: dict[str, list[float]] = {name: [] for name in samplers}
+    for _ in range(WARM_UP_ROUNDS + rounds):
+        for name in rng.permutation(list(samplers)):
+            samples[name].append(samplers[name]())
+    return {
+        name: Time(*np.percentile(values[WARM_UP_ROUNDS:], [50, 10, 90]).round(6).tolist())
+        for name, values in samples.items()
+    }

@@ -1,0 +1,145 @@
+"""The child process that measures a ladder: `python -m gpulab.measure.worker OP TARGET OUT.json [ANSWER]`."""
+
+import platform
+import sys
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import torch
+
+import gpulab
+from gpulab.errors import GpulabError
+from gpulab.hip.sources import content_hash
+from gpulab.hip.tensors import KernelError, Module, load
+from gpulab.hip.toolchains import TOOLCHAINS, compiler_release
+from gpulab.machine import targets
+from gpulab.machine.targets import Target
+from gpulab.measure import results
+from gpulab.measure.ladder import YOUR_ANSWER, find_benchmark
+from gpulab.measure.results import Measurement, Result
+from gpulab.measure.spec import Benchmark, Problem
+from gpulab.measure.timer import ROUNDS, Timer, interleaved
+
+# A rung is first tried on a fraction of the problem, and left out if a full call would take too long.
+TRIAL_FRACTION = 256
+SLOWEST_MS = 1000
+COPY_BYTES = 256 << 20
+WRONG = "its output is wrong, so it has no time"
+
+
+def _scaled(shape: Mapping[str, int], divisor: int) -> dict[str, int]:
+    first = next(iter(shape))
+    return {**shape, first: max(1, shape[first] // divisor)}
+
+
+def _is_right(problem: Problem) -> bool:
+    return bool(((problem.output - problem.expected).abs() <= problem.tolerance).all())
+
+
+def _largest_problem(benchmark: Benchmark) -> tuple[dict[str, int], Problem]:
+    for divisor in (1, 2, 4, 8, 16):
+        shape = _scaled(benchmark.shape, divisor)
+        try:
+            problem = benchmark.problem("cuda", **shape)
+            _is_right(problem)  # its temporaries must fit too
+            return shape, problem
+        except torch.OutOfMemoryError:
+            continue
+    raise GpulabError("The GPU has too little free memory for this benchmark. Close other notebooks.")
+
+
+def _blank(benchmark: Benchmark, target: Target, shape: Mapping[str, int], problem: Problem) -> Measurement:
+    versions = {
+        "gpulab": gpulab.__version__,
+        "python": platform.python_version(),
+        "torch": str(torch.__version__),
+        "compiler": compiler_release(TOOLCHAINS[target.name]),
+    }
+    facts = target.name, target.device, date.today().isoformat(), versions, problem.bytes_moved
+    return Measurement(benchmark.op, dict(shape), *facts, benchmark.baseline, results=())
+
+
+def count(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) -> Measurement:
+    problem = benchmark.problem("cpu", **benchmark.emulated_shape)
+    found = []
+    for name, module in modules.items():
+        problem.output.fill_(float("nan"))
+        try:
+            module.call("solve", *problem.arguments)
+            note = "" if _is_right(problem) else "its output is wrong"
+        except KernelError as error:
+            note = str(error)
+        counts = {name: module.report.total(name) for name in benchmark.counts}
+        found.append(Result(name, content_hash(module.source), not note, counts=counts, note=note))
+    return replace(_blank(benchmark, target, benchmark.emulated_shape, problem), results=tuple(found))
+
+
+def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) -> Measurement:
+    timer = Timer()
+    shape, problem = _largest_problem(benchmark)
+    trial = benchmark.problem("cuda", **_scaled(shape, TRIAL_FRACTION))
+    notes: dict[str, str] = {}
+
+    def sample(name: str, call: Callable[[], object]) -> float:
+        """Every timed call starts from a poisoned output, and is checked."""
+        problem.output.fill_(float("nan"))
+        ms = timer.once(call)
+        if not _is_right(problem):
+            notes[name] = WRONG
+        return ms
+
+    samplers = {benchmark.baseline: partial(sample, benchmark.baseline, problem.baseline)}
+    for name, module in modules.items():
+        module.call("solve", *trial.arguments)
+        trial_ms = min(timer.once(module.bind("solve", *trial.arguments)) for _ in range(3))
+        if trial_ms * TRIAL_FRACTION > SLOWEST_MS:
+            notes[name] = f"too slow to time in full: 1/{TRIAL_FRACTION} of the problem took {trial_ms:.3g} ms"
+        else:
+            module.call("solve", *problem.arguments)
+            samplers[name] = partial(sample, name, module.bind("solve", *problem.arguments))
+    original = torch.rand(min(COPY_BYTES, torch.cuda.mem_get_info()[0] // 4) // 4, device="cuda")
+    copy = torch.empty_like(original)
+    samplers["copy"] = partial(timer.once, partial(copy.copy_, original))
+
+    times = interleaved(samplers)
+    if benchmark.baseline in notes:
+        raise GpulabError(f"{benchmark.baseline} itself disagrees with the reference. Run `gpulab doctor`.")
+    found = [
+        Result(
+            name,
+            content_hash(module.source),
+            correct=notes.get(name) != WRONG,
+            time=None if name in notes else times[name],
+            note=notes.get(name, ""),
+        )
+        for name, module in modules.items()
+    ]
+    return replace(
+        _blank(benchmark, target, shape, problem),
+        results=tuple(found),
+        rounds=ROUNDS,
+        baseline_time=times[benchmark.baseline],
+        copy_gb_per_s=round(2 * copy.nbytes / times["copy"].ms / 1e6, 1),
+    )
+
+
+def main(op: str, target_name: str, out: str, answer: str | None = None) -> None:
+    benchmark, target = find_benchmark(op), targets.target(target_name)
+    if target.gpu and not torch.cuda.is_available():
+        raise GpulabError(f"torch {torch.__version__} cannot use {target.device}. Run `gpulab doctor`.")
+    files = {name: benchmark.folder / file for name, file in benchmark.rungs.items()}
+    files |= {YOUR_ANSWER: Path(answer)} if answer else {}
+    with ThreadPoolExecutor(4) as pool:
+        modules = dict(zip(files, pool.map(partial(load, target=target_name), files.values()), strict=True))
+    results.save((time if target.gpu else count)(benchmark, target, modules), Path(out))
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except GpulabError as error:
+        sys.exit(str(error))

@@ -1,0 +1,121 @@
+"""The course's pictures: one style, sliders with a still version, and the benchmark plot."""
+
+import base64
+import io
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from IPython.display import publish_display_data
+
+from gpulab.errors import GpulabError
+from gpulab.measure.results import Measurement
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#F0E442",
+)
+GREY, PALE = "#666666", "#E8E8E8"
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW)
+_DPI = 100
+
+
+def new_figure(width: float, height: float) -> "Figure":
+    """In inches, on white, so that it reads the same in a dark theme. It never touches pyplot's state."""
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), dpi=_DPI, layout="constrained", facecolor="white")
+
+
+def _png(figure: "Figure") -> bytes:
+    from PIL import Image
+
+    full, small = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", pil_kwargs={"compress_level": 1})
+    Image.open(full).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(small, format="png")
+    return small.getvalue()
+
+
+def _still(png: bytes, description: str) -> dict[str, Any]:
+    return {"image/png": base64.b64encode(png).decode(), "text/plain": f"<picture: {description}>"}
+
+
+def show_figure(figure: "Figure", description: str) -> None:
+    publish_display_data(_still(_png(figure), description))
+
+
+def explore(draw: Callable[..., "Figure"], **controls: tuple[Sequence[Any], Any]) -> None:
+    """Show `draw(**values)` with a control for each argument, given as (choices, first value).
+
+    The output also holds the first picture as a plain image, for viewers that have no widgets.
+    """
+    first = _png(draw(**{name: value for name, (_, value) in controls.items()}))
+    bundle = _still(first, draw.__name__.replace("_", " "))
+    try:
+        import ipywidgets
+    except ImportError:
+        publish_display_data(bundle)
+        return
+
+    picture = ipywidgets.Image(value=first, format="png", layout={"max_width": "100%", "align_self": "flex-start"})
+    inputs = {
+        name: (ipywidgets.SelectionSlider if len(choices) > 3 else ipywidgets.ToggleButtons)(
+            options=list(choices), value=value, description=name.replace("_", " ")
+        )
+        for name, (choices, value) in controls.items()
+    }
+
+    def redraw(_: object) -> None:
+        picture.value = _png(draw(**{name: control.value for name, control in inputs.items()}))
+
+    for control in inputs.values():
+        control.style.description_width = "initial"
+        if isinstance(control, ipywidgets.ToggleButtons):
+            control.style.button_width = "auto"
+        else:
+            control.continuous_update = False
+        control.layout.margin = "2px 24px 2px 0"
+        control.observe(redraw, "value")
+    row = ipywidgets.Box(list(inputs.values()), layout={"flex_flow": "row wrap", "align_items": "center"})
+    publish_display_data({**ipywidgets.VBox([row, picture])._repr_mimebundle_(), **bundle})
+
+
+def plot_bench(measurement: Measurement) -> None:
+    """Bandwidth by rung: this machine's if it has a GPU, and else the course's recorded run."""
+    shown = measurement if measurement.baseline_time else measurement.recorded
+    if shown is None or shown.baseline_time is None:
+        raise GpulabError(f"No GPU is here, and {measurement.op} has no recorded result to plot.")
+    bars = [(result.version, result.time, BLUE) for result in shown.results if result.time]
+    bars.append((shown.baseline, shown.baseline_time, ORANGE))
+
+    figure = new_figure(8.5, 1.5 + 0.42 * len(bars))
+    axes = figure.subplots()
+    ceiling = shown.copy_gb_per_s or 0
+    right = max(ceiling, *(shown.gb_per_s(time) for _, time, _ in bars))
+    for row, (_, time, colour) in enumerate(bars):
+        speed = shown.gb_per_s(time)
+        spread = [[speed - speed * time.ms / time.high_ms], [speed * time.ms / time.low_ms - speed]]
+        axes.barh(row, speed, color=colour, xerr=spread, ecolor="black", height=0.65)
+        label = f"{speed:,.0f} GB/s, {time.ms:.3g} ms"
+        inside = speed > 0.6 * right
+        axes.text(
+            speed + (-0.03 if inside else 0.02) * right, row, label, va="center",
+            ha="right" if inside else "left", color="white" if inside and colour == BLUE else "black",
+        )  # fmt: skip
+    axes.axvline(ceiling, color=GREY, linestyle="--")
+    axes.set_yticks(range(len(bars)), [name for name, _, _ in bars])
+    axes.invert_yaxis()
+    axes.set_xlim(0, 1.04 * right)
+    axes.set_xlabel("GB/s (longer is faster; the dashed line is a plain copy)")
+    origin = "measured here" if shown is measurement else "recorded, not measured on this machine"
+    figure.suptitle(f"{shown.title}\n{origin}", fontsize=11)
+    axes.spines[["top", "right"]].set_visible(False)
+    show_figure(figure, f"bandwidth of {shown.op}")

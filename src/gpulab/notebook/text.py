@@ -1,0 +1,26 @@
+"""Source files and tables in a notebook."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from IPython.display import publish_display_data
+
+from gpulab.files import read_text
+from gpulab.tables import table
+
+
+def show(**formats: object) -> None:
+    """One output in several forms, of which each viewer takes the best it knows: plain, markdown or html."""
+    publish_display_data({f"text/{name}": content for name, content in formats.items()})
+
+
+def show_source(file: str | Path) -> None:
+    """Markdown, so that the highlighting follows the viewer's theme."""
+    path = Path(file)
+    text, language = read_text(path).rstrip(), "python" if path.suffix == ".py" else "cpp"
+    show(markdown=f"`{path.name}`\n\n```{language}\n{text}\n```", plain=text)
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    cells = [[f"{cell:,}" if type(cell) is int else cell for cell in row] for row in rows]
+    print(table(headings, cells, left))
