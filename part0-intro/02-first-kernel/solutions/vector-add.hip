@@ -1,0 +1,12 @@
+#include <hip/hip_runtime.h>
+
+__global__ void add(const float* a, const float* b, float* out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = a[i] + b[i];
+}
+
+extern "C" void solve(const float* a, const float* b, float* out, int n) {
+  int threads = 256;
+  int blocks = (n + threads - 1) / threads;
+  add<<<blocks, threads>>>(a, b, out, n);
+}

@@ -1,0 +1,48 @@
+"""For every exercise in the course: its solution passes, and its starter and listed mistakes fail."""
+
+import json
+
+import pytest
+
+import gpulab
+from gpulab.exercises.catalogue import all_exercises
+
+EXERCISES = all_exercises().values()
+each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.id)
+
+
+@each_exercise
+def test_solution_passes(exercise):
+    verdict = gpulab.check(exercise, exercise.solution)
+    assert verdict.passed, str(verdict)
+    wanted = ["cpu", "cpu"] + ([gpulab.target().name] if gpulab.target().gpu else [])
+    assert [outcome.target.name for outcome in verdict.outcomes] == wanted
+
+
+@each_exercise
+def test_starter_is_not_attempted_and_fails_once_touched(exercise, write):
+    assert gpulab.check(exercise, exercise.starter).status == "not attempted"
+    verdict = gpulab.check(exercise, write(exercise.starter.read_text() + "// touched\n", header=False), target="cpu")
+    assert verdict.status == "failed"
+    assert verdict.failure.kind != "compile-error", str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "mistake"),
+    [pytest.param(e, mistake, id=f"{e.id}: {mistake.name}") for e in EXERCISES for mistake in e.mistakes],
+)
+def test_mistake_fails_for_its_reason(exercise, mistake, write):
+    answer = write(mistake.applied_to(exercise.solution.read_text()), header=False)
+    verdict = gpulab.check(exercise, answer, target="cpu")
+    assert verdict.status == "failed"
+    assert mistake.verdict in str(verdict)
+
+
+@each_exercise
+def test_lesson_holds_the_starter_once(exercise):
+    cells = json.loads((exercise.folder / f"{exercise.folder.name}.ipynb").read_text())["cells"]
+    sources = ["".join(cell["source"]) for cell in cells]
+    own = [source for source in sources if source.startswith(f"%%exercise {exercise.id}\n")]
+    assert len(own) == 1
+    assert exercise.is_untouched(own[0].split("\n", 1)[1])
+    assert len(exercise.hints) >= 2 and exercise.mistakes
