@@ -1,0 +1,12 @@
+// The same kernel, with one block for each multiprocessor: an eighth of the waves, and of the bytes in flight.
+#include "multiprocessors.h"
+
+__global__ void double_each(const float* in, float* out, int n) {
+  int threads = gridDim.x * THREADS;
+#pragma unroll 1
+  for (int i = blockIdx.x * THREADS + threadIdx.x; i < n; i += threads) out[i] = 2.0f * in[i];
+}
+
+extern "C" void solve(const float* in, float* out, int n) {
+  double_each<<<multiprocessors(), THREADS>>>(in, out, n);
+}

@@ -1,0 +1,13 @@
+#pragma once
+#include <hip/hip_runtime.h>
+
+constexpr int THREADS = 256;
+
+// The number of units that blocks are dealt out to: WGPs on a Radeon, CUs on an Instinct, SMs on NVIDIA.
+// On the course's AMD cards and on an H100, each holds 2048 threads: eight of our blocks.
+inline int multiprocessors() {
+  int device = 0, count = 1;
+  (void)hipGetDevice(&device);
+  (void)hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, device);
+  return count;
+}
