@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gpulab.cli import bench, exercises, run
+from gpulab.cli import bench, exercises, explain, run
 from gpulab.errors import GpulabError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("explain")(explain.explain)
 app.command("run")(run.run)
 app.command("list")(exercises.list_exercises)
 app.command("check")(exercises.check)

@@ -1,0 +1,49 @@
+import pytest
+
+from gpulab.troubleshooting import explain
+
+TRACEBACK = """device: gfx1201
+Traceback (most recent call last):
+  File "/home/me/venv/lib/python3.12/site-packages/torch/nn/functional.py", line 12, in conv
+    raise RuntimeError(message)
+RuntimeError: workspace 0x7ffe12ab is stale in /home/me/.cache/9f86d081884c/kernel.db (build 4cff872c)
+Exiting.
+"""
+
+
+@pytest.mark.parametrize(
+    ("log", "query"),
+    [
+        (TRACEBACK, "RuntimeError workspace is stale in build PyTorch gfx1201"),
+        (
+            "gfx90a:sramecc+:xnack-\nMemory access fault by GPU node-2 (Agent handle: 0x55d0) on address 0x7f00.",
+            "Memory access fault by GPU ROCm gfx90a",
+        ),
+        (
+            "rocBLAS error: Cannot read /opt/x/TensileLibrary.dat: Illegal seek for GPU arch : gfx1103\n"
+            "/opt/x/TensileLibrary_lazy_gfx1030.dat",
+            "rocBLAS error Cannot read TensileLibrary.dat Illegal seek for GPU arch gfx1103",
+        ),
+        (
+            "\x1b[31mUnable to open /dev/kfd read-write: Permis\nsion denied\x1b[0m",
+            "Unable to open /dev/kfd read-write Permission denied ROCm",
+        ),
+        (
+            "hipcc --offload-arch=gfx942 src/a.hip\nsrc/a.hip:3:9: error: no member named 'w'\n"
+            "src/a.hip:8:1: error: expected '}'\nmake: *** [all] Error 1",
+            "error no member named w hipcc gfx942",
+        ),
+        ("ld.lld: error: unable to find library -lamdhip64", "ld.lld error unable to find library lamdhip64 hipcc"),
+        (r"OSError: cannot load C:\Users\My Name\work\x.dll today", "OSError cannot load today"),
+        ("2026-01-02 10:11:12 sync failed: 10.1.2.3:8080 https://example.org/?token=abc pid=77", "sync failed"),
+        ("", ""),
+    ],
+)
+def test_the_query_keeps_what_other_peoples_logs_share(log, query):
+    assert explain(log).query == query
+
+
+def test_a_very_long_line_gives_a_short_query_with_the_message():
+    query = explain("word " * 50_000 + "No HIP GPUs are available " + "x" * 50_000).query
+    assert query.startswith("No HIP GPUs are available")
+    assert len(query) <= 256
