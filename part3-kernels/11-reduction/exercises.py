@@ -135,7 +135,7 @@ EXERCISES = [
         cases=row_sums_cases,
         hints=(
             "The number 32 hides in three places, and only one of them is spelt 32.",
-            "The two in the kernel partly cancel: mend one alone and the result gets worse. Both should follow `warpSize`.",
+            "The two in the kernel cancel out: mend one alone and the sum goes wrong. Both should follow `warpSize`.",
             "A block of 256 threads holds 8 waves of 32 lanes but only 4 of 64. On the host, ask with "
             "`hipDeviceGetAttribute(&wave_size, hipDeviceAttributeWarpSize, 0)`.",
         ),

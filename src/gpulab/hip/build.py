@@ -60,7 +60,8 @@ def _build(
     toolchain = TOOLCHAINS[target.name]
     flags, folders = _absolute(flags), _include_folders(flags)
     link_flags = toolchain.library_flags if product.endswith(".so") else ()
-    # One emulator build serves every architecture.
+    if not target.gpu:
+        flags += emulator.architecture_flags(target.arch, with_includes(source, folders).values())
     machine = target.arch if target.gpu else emulator.version()
 
     def key() -> str:

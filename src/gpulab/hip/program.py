@@ -79,15 +79,23 @@ def run(
     flags: Sequence[str] = (),
     seconds: float = SECONDS,
     max_steps: int = MAX_STEPS,
+    traced_blocks: int = 0,
 ) -> Run:
-    """Build `file` with any extra compiler `flags`, and run it in a child process."""
+    """Build `file` with any extra compiler `flags`, and run it in a child process.
+
+    On the emulator, each launch keeps a trace of its first `traced_blocks` blocks.
+    """
     if not seconds > 0 or max_steps <= 0:
         raise GpulabError("The limits on time and on steps must be above 0.")
     source, where = source_path(file), targets.target(target, arch)
     program = build_program(source, where, flags)
     with tempfile.TemporaryDirectory() as folder:
         report_file = Path(folder, "report.json")
-        env = where.environment if where.gpu else child_environment(settings_text(where.arch, max_steps), report_file)
+        env = (
+            where.environment
+            if where.gpu
+            else child_environment(settings_text(where.arch, max_steps, traced_blocks=traced_blocks), report_file)
+        )
         finished = run_child(
             [program, *arguments],
             scratch=Path(folder),

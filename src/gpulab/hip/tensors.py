@@ -34,11 +34,12 @@ class KernelError(GpulabError):
 class Module:
     """Each `extern "C"` function is an attribute. On the emulator, `report` describes the last call."""
 
-    def __init__(self, source: Path, target: Target, binary: Path) -> None:
+    def __init__(self, source: Path, target: Target, binary: Path, traced_blocks: int = 0) -> None:
         import torch  # noqa: F401 (first, so that the library shares torch's HIP runtime)
 
         self.source, self.target, self.report = source, target, Report()
         self._binary, self._library = binary, Library(binary)
+        self._traced_blocks = traced_blocks
 
     def __repr__(self) -> str:
         return f"<{self.source.name} on {self.target.device}: {', '.join(self._library.functions)}>"
@@ -106,7 +107,7 @@ class Module:
     def _emulate(self, function: str, values: Sequence[Any], strided: bool) -> Any:
         """Each storage is copied to emulated memory and back, so tensors that overlap still do."""
         library = self._library
-        session.configure(library, settings_text(self.target.arch))
+        session.configure(library, settings_text(self.target.arch, traced_blocks=self._traced_blocks))
         copies: dict[int, tuple[int, int]] = {}  # by the storage's address: the copy's, and the size
         writable = set()
 
@@ -144,7 +145,14 @@ class Module:
         raise KernelError("\n".join([headline, *details]), self.report) from None
 
 
-def load(file: str | Path, *, target: str | None = None, arch: str | None = None, flags: Sequence[str] = ()) -> Module:
+def load(
+    file: str | Path,
+    *,
+    target: str | None = None,
+    arch: str | None = None,
+    flags: Sequence[str] = (),
+    traced_blocks: int = 0,
+) -> Module:
     """Build `file` and load it beside torch. Its tensors belong on `module.target.torch_device`."""
     source, where = source_path(file), targets.target(target, arch)
-    return Module(source, where, build_library(source, where, flags))
+    return Module(source, where, build_library(source, where, flags), traced_blocks)

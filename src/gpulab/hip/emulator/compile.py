@@ -1,19 +1,22 @@
 """Builds for the emulator: preprocess, rewrite, compile with hooks, and link the prebuilt runtime."""
 
 import os
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from gpulab.hip import tokens
 from gpulab.hip.cache import cached, digest
+from gpulab.hip.diagnostics import CompileError
 from gpulab.hip.emulator.rewrite import rewrite
+from gpulab.hip.emulator.support import with_feature_names
 from gpulab.hip.toolchains import TOOLCHAINS, identity, invoke
 
 _HERE = Path(__file__).parent
 _TOOLCHAIN = TOOLCHAINS["cpu"]
 # Marking the code as fit for shadow stacks would be wrong: fibers switch stacks.
 _PLAIN = ["-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE"]
-_RUNTIME_FLAGS = ["-O2", "-fvisibility=hidden", "-fno-exceptions", "-mpopcnt", *_PLAIN]
+_RUNTIME_FLAGS = ["-O2", "-fvisibility=hidden", "-fno-exceptions", "-mpopcnt", "-fomit-frame-pointer", *_PLAIN]
 _HOOK_FLAGS = [
     "-O0",  # an optimiser would drop, merge and narrow the accesses that we are here to see
     "-g1",
@@ -42,6 +45,13 @@ def version() -> str:
     return digest([_runtime_key(), *(path.read_bytes() for path in steps)])
 
 
+def architecture_flags(arch: str, contents: Collection[bytes]) -> list[str]:
+    """The macros that name the architecture, if the source looks at any. Otherwise one build serves them all."""
+    if not any(re.search(rb"__(gfx\d\w+|GFX\d+)__", content) for content in contents):
+        return []
+    return [f"-D__{arch}__", f"-D__GFX{arch[3:-2]}__"]
+
+
 def runtime_object() -> Path:
     def build(folder: Path) -> None:
         arguments = [*_RUNTIME_FLAGS, "-c", str(_HERE / "runtime" / "runtime.cpp"), "-o", "runtime.o"]
@@ -58,9 +68,12 @@ def compile_unit(
     link_flags: Sequence[str],
     sources: Collection[Path],
 ) -> None:
-    invoke(_TOOLCHAIN, [*_TOOLCHAIN.preprocess_flags, *flags, unit, "-o", "unit.ii"], folder, sources)
     preprocessed = folder / "unit.ii"
-    preprocessed.write_bytes(os.fsencode(rewrite(os.fsdecode(preprocessed.read_bytes()))))
-    invoke(_TOOLCHAIN, [*flags, *_HOOK_FLAGS, "-c", "unit.ii", "-o", "unit.o"], folder, sources)
+    try:
+        invoke(_TOOLCHAIN, [*_TOOLCHAIN.preprocess_flags, *flags, unit, "-o", "unit.ii"], folder, sources)
+        preprocessed.write_bytes(os.fsencode(rewrite(os.fsdecode(preprocessed.read_bytes()))))
+        invoke(_TOOLCHAIN, [*flags, *_HOOK_FLAGS, "-c", "unit.ii", "-o", "unit.o"], folder, sources)
+    except CompileError as error:
+        raise with_feature_names(error) from None
     # The runtime comes first, so that it starts before the program's own globals and ends after them.
     invoke(_TOOLCHAIN, [*link_flags, runtime_object(), "unit.o", *flags, "-o", product], folder, sources)

@@ -139,6 +139,11 @@ _WORDING = {
         "{who} is still in this loop after its block has gone round loops {steps:,} times.",
         "Check that the loop's variable moves towards its end, and that it waits for no later block.",
     ),
+    "too-many-threads": (
+        "timeout",
+        "{kernel} is launched with {shape}, and the emulator runs at most {limit:,} threads a launch.",
+        "Use a smaller size on the emulator.",
+    ),
     "absent-lane": (
         NOTE,
         "{who} shuffles from lane {source}, which is not taking part, and gets poison (NaN) on the emulator.",
@@ -237,6 +242,8 @@ def _memory_fields(raw: dict[str, Any], lines: dict[int, Line]) -> dict[str, Any
     if step and offset % step == 0 and size % step == 0 and memory["bytes"] % step == 0:
         first, last, count = offset // step, (offset + size) // step - 1, memory["bytes"] // step
         indices = str(first) if first == last else f"{first} to {last}"
+        if (width := memory["row_elements"]) and 0 <= first <= last < count and first // width == last // width:
+            indices = f"{first // width}][{first % width}" + f" to {last % width}" * (first != last)
         element = f"{name}[{indices}]" if name else f"element{'s' * (first != last)} {indices} of {unnamed}"
         extent = f"{count} element{'s' * (count != 1)}"
     else:

@@ -27,6 +27,24 @@ class Counts:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One instruction of one wave."""
+
+    op: str  # read, write, atomic, shuffle, ballot, syncwarp or barrier
+    line: Line | None
+    block: int
+    wave: int
+    lanes: tuple[int, ...]  # those that take part
+    # For an access to memory:
+    memory: str = ""  # the kernel's name for it
+    lds: bool = False
+    bytes: int = 0  # for each lane
+    offsets: tuple[int, ...] = ()  # for each lane, in bytes from the allocation's start, which begins a cache line
+    global_transactions: int = 0
+    lds_bank_conflicts: int = 0
+
+
+@dataclass(frozen=True)
 class Launch:
     kernel: str
     grid: tuple[int, int, int]
@@ -34,6 +52,8 @@ class Launch:
     lds_bytes: int
     counts: Counts
     lines: dict[Line, Counts]
+    trace: tuple[Step, ...] = ()  # of the first blocks, if asked for, in the order in which they ran
+    trace_is_cut: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,4 +110,16 @@ def _launch(raw: Any, lines: dict[int, Line]) -> Launch:
         if line := innermost(site["stack"], lines):
             by_line[line].update(counts)
     per_line = {line: Counts(**by_line[line]) for line in sorted(by_line)}
-    return Launch(raw["kernel"], tuple(raw["grid"]), tuple(raw["block"]), raw["lds_bytes"], Counts(**total), per_line)
+    trace = tuple(_step(step, lines) for step in sorted(raw["trace"], key=lambda step: step["order"]))
+    shape = tuple(raw["grid"]), tuple(raw["block"]), raw["lds_bytes"]
+    return Launch(raw["kernel"], *shape, Counts(**total), per_line, trace, bool(raw["trace_is_cut"]))
+
+
+def _step(raw: Any, lines: dict[int, Line]) -> Step:
+    active = tuple(lane for lane in range(64) if raw["active"] >> lane & 1)
+    step = Step(raw["op"], innermost(raw["stack"], lines), raw["block"], raw["wave"], active)
+    if "memory" not in raw:
+        return step
+    costs = {name: raw[name] for name in ("bytes", "global_transactions", "lds_bank_conflicts")}
+    memory = raw["memory"]
+    return replace(step, memory=memory["name"], lds=bool(memory["lds"]), offsets=tuple(raw["offsets"]), **costs)

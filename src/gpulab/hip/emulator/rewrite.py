@@ -15,6 +15,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from gpulab.hip.diagnostics import CompileError, Diagnostic
+from gpulab.hip.emulator.support import unsupported
 from gpulab.hip.tokens import Token, closer, outermost, tokenize
 
 _MEMORY_QUALIFIERS = {"__device__", "__constant__", "__managed__"}
@@ -83,6 +84,10 @@ def rewrite(text: str) -> str:
             continue
         if token.text in _NEED_THE_HEADER and not 0 <= header_at < token.start:
             raise source.error(index, f"{token.text} needs `#include <hip/hip_runtime.h>` above it")
+        if token.text in ("__global__", "__device__"):
+            _refuse_unsupported(source, index)
+        if token.text == "ext_vector_type":  # g++ would ignore it
+            raise source.error(index, unsupported("ext_vector_type") + " Use float4 and its relatives.")
         if token.text == "__global__":
             _kernel(source, index)
         elif token.text == "<<<":
@@ -108,6 +113,19 @@ def _mark_host_functions(source: _Source, start: int, end: int) -> None:
             if not has_lambda and not any(source.word(j) == "__device__" for j in body):
                 source.append(i, " using namespace ::gpulab::host_code;")
         head = set() if source.word(i) in ("{", ";") else head | {source.word(i)}
+
+
+def _refuse_unsupported(source: _Source, index: int) -> None:
+    """What g++ would accept in device code, and the emulator then get wrong."""
+    body = source.find(index + 1, "{", ";", "=")
+    if source.word(body) != "{":
+        return
+    for i in range(body, closer(source.tokens, body)):
+        word, following = source.word(i), source.word(i + 1)
+        if word in ("asm", "__asm__", "__asm") and source.word(source.find(i, "(") + 1) != '""':
+            raise source.error(i, unsupported("inline assembly"))
+        if (word == "new" and following != "(") or (word == "malloc" and source.word(i - 1) not in (".", "->")):
+            raise source.error(i, unsupported("allocating memory inside a kernel"))
 
 
 def _kernel(source: _Source, index: int) -> None:
@@ -192,8 +210,10 @@ def _shared(source: _Source, index: int) -> None:
     for i in _declared_names(source, first, end):
         name, alias = source.word(i), f"gpulab_lds_{i}"
         source.replaced[i] = alias
-        size = "" if dynamic else f"sizeof({alias}), "
-        call = f'::gpulab::{"dynamic" if dynamic else "static"}_lds("{name}", {size}::gpulab::element_bytes<{alias}>)'
+        call = f'::gpulab::dynamic_lds("{name}", ::gpulab::element_bytes<{alias}>)'
+        if not dynamic:
+            shape = f"sizeof({alias}), ::gpulab::element_bytes<{alias}>, ::gpulab::row_elements<{alias}>"
+            call = f'::gpulab::static_lds("{name}", {shape})'
         source.append(end, f" static {alias}& {name} = *({alias}*){call};")
 
 

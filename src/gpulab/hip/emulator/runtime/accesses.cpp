@@ -11,15 +11,13 @@
 namespace gpulab {
 namespace {
 
-const char* verb(Access access) { return access == Access::Read || access == Access::AtomicRead ? "read" : "write"; }
-
 COLD void report_access(const char* problem, const Allocation& allocation, uintptr_t address, size_t bytes,
                         Access access, uintptr_t pc, unsigned alignment = 0) {
   if (Record* record = finding_here(problem, pc))
     record->add("memory", allocation)
         .add("offset", address - allocation.begin)
         .add("bytes", bytes)
-        .add("access", verb(access))
+        .add("access", describe(access))
         .add("alignment", alignment);
 }
 
@@ -28,7 +26,7 @@ COLD void report_foreign_access(uintptr_t address, Access access, uintptr_t pc) 
   unsigned char resident;
   bool mapped = !in_arena(address) && mincore((void*)(address & ~uintptr_t(4095)), 1, &resident) == 0;
   const char* problem = mapped ? "host-memory" : address < (1 << 20) ? "null-pointer" : "wild-pointer";
-  if (Record* record = finding_here(problem, pc)) record->add("access", verb(access));
+  if (Record* record = finding_here(problem, pc)) record->add("access", describe(access));
   abandon_launch(hipErrorIllegalAddress, true);
 }
 
@@ -55,6 +53,16 @@ inline bool is_inside(const Allocation& allocation, uintptr_t address, size_t by
   return false;
 }
 
+// g++ calls no hook when it stores a struct that a function returned, so the shadow alone can be wrong.
+COLD bool holds_poison(uintptr_t address, size_t bytes) {
+  for (uintptr_t byte = address; byte < address + bytes; byte += 2) {
+    uint16_t pair;
+    memcpy(&pair, (void*)(byte & ~uintptr_t(1)), 2);
+    if (bytes == 1 ? *(uint8_t*)byte == uint8_t(POISON >> byte % 2 * 8) : pair == uint16_t(POISON)) return true;
+  }
+  return false;
+}
+
 // What a load needs to have been written: all of a vector, but only the first byte of anything that may be
 // a struct with padding.
 enum class Shape { Any, Vector };
@@ -66,6 +74,7 @@ __attribute__((noinline)) void kernel_access(uintptr_t address, size_t bytes, un
     if (!is_kernel_data(address, bytes, access)) report_foreign_access(address, access, pc);
     return;
   }
+  catch_up();
   Allocation& allocation = *found;
   bool lds = allocation.space == Space::Lds;
   if (lds && allocation.lds_block != clocks.block) claim_lds(allocation);
@@ -79,13 +88,13 @@ __attribute__((noinline)) void kernel_access(uintptr_t address, size_t bytes, un
   if (access != Access::Write && access != Access::AtomicStore) {
     bool unwritten = shape == Shape::Vector ? memchr(writers, int(Writer::Nobody), bytes) != nullptr
                                             : writers[0] == Writer::Nobody;
-    if (unwritten) report_access("uninitialized-read", allocation, address, bytes, access, pc);
+    if (unwritten && holds_poison(address, bytes)) report_access("uninitialized-read", allocation, address, bytes, access, pc);
   }
   if (access != Access::Read && access != Access::AtomicRead) {
     if (bytes == 4) memset(writers, int(Writer::Kernel), 4);  // the common size, as a single store
     else memset(writers, int(Writer::Kernel), bytes);
   }
-  gather_access(site, address, bytes, lds);
+  gather_access(site, allocation, address, bytes, access);
 }
 
 __attribute__((noinline)) void host_access(uintptr_t address, size_t bytes, Access access, uintptr_t pc) {
@@ -126,7 +135,7 @@ T apply(Atomic op, T old, T operand, T compare) {
 }  // namespace
 
 template <class T>
-T atomic(Atomic op, T* address, T operand, T compare) {
+T atomic(Atomic op, T* address, T operand, T compare) noexcept {
   // An exchange is often a first write, whose result nobody looks at.
   Access access = op == Atomic::CAS ? Access::CompareAndSwap : op == Atomic::Exch ? Access::AtomicStore : Access::AtomicUpdate;
   touch(address, sizeof(T), sizeof(T), access, CALLER);
@@ -139,7 +148,7 @@ T atomic(Atomic op, T* address, T operand, T compare) {
 GPULAB_ATOMIC_NUMBERS(INSTANTIATE)
 INSTANTIATE(long long)
 
-void copy_vector(void* to, const void* from, unsigned bytes, unsigned alignment) {
+void copy_vector(void* to, const void* from, unsigned bytes, unsigned alignment) noexcept {
   touch(from, bytes, alignment, Access::Read, CALLER, Shape::Vector);
   touch(to, bytes, alignment, Access::Write, CALLER);
   memmove(to, from, bytes);

@@ -71,11 +71,22 @@ void count_lds(Site& site, Counts& counts) {
   }
 }
 
+COLD void trace_access(const Site& site, uint64_t transactions, uint64_t conflicts) {
+  Record* step = trace_step(describe(site.access), site, current->thread - current->lane, site.gathered, site.order);
+  if (!step) return;
+  std::vector<int64_t> offsets;
+  for_each_lane(site.gathered, [&](unsigned lane) { offsets.push_back(site.addresses[lane] - site.allocation->begin); });
+  step->add("memory", *site.allocation).add("bytes", site.bytes).add_numbers("offsets", offsets);
+  step->add("global_transactions", transactions).add("lds_bank_conflicts", conflicts);
+}
+
 void count_access(Site& site) {
   if (!site.gathered) return;
   Counts& counts = count_instruction(site, site.gathered);
+  uint64_t transactions = counts.global_transactions, conflicts = counts.lds_bank_conflicts;
   if (site.lds) count_lds(site, counts);
   else count_global(site, counts);
+  if (tracing) trace_access(site, counts.global_transactions - transactions, counts.lds_bank_conflicts - conflicts);
   site.gathered = 0;
 }
 
@@ -94,13 +105,19 @@ Counts& count_instruction(Site& site, Mask active) {
   return site.counts;
 }
 
-void gather_access(Site& site, uintptr_t address, unsigned bytes, bool lds) {
+void gather_access(Site& site, const Allocation& allocation, uintptr_t address, unsigned bytes, Access access) {
+  bool lds = allocation.space == Space::Lds;
   if (!site.gathered) gathering.push_back(&site);
   else if (site.lds != lds || site.bytes != bytes) count_access(site);  // one pointer, used for both memories
+  if (!site.gathered) {
+    site.bytes = bytes;
+    site.lds = lds;
+    site.access = access;
+    site.allocation = &allocation;
+    site.order = next_order++;
+  }
   site.gathered |= Mask(1) << current->lane;
   site.addresses[current->lane] = address;
-  site.bytes = bytes;
-  site.lds = lds;
 }
 
 // Called as lanes go round a loop. They are the earliest of their wave, so no other lane can still join
@@ -131,12 +148,10 @@ void report_launch() {
         .add("shuffles", counts.shuffles);
   }
   counted.clear();
-  add_launch(Record()
-                 .add("kernel", running->name)
-                 .add("grid", gpulab_grid_dim)
-                 .add("block", gpulab_block_dim)
-                 .add("lds_bytes", lds_in_use)
-                 .add_records("sites", records));
+  Record launch;
+  launch.add("kernel", running->name).add("grid", gpulab_grid_dim).add("block", gpulab_block_dim);
+  add_trace(launch.add("lds_bytes", lds_in_use).add_records("sites", records));
+  add_launch(std::move(launch));
 }
 
 }  // namespace gpulab

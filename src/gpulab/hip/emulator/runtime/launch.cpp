@@ -10,6 +10,8 @@ const Kernel* running;
 
 namespace {
 
+constexpr int64_t MOST_EMULATED_THREADS = 1 << 28;  // minutes of work
+
 // A pointer, so that it outlives its thread's destructors: the last report looks at it.
 thread_local Kernel* staged;
 
@@ -63,6 +65,10 @@ void launch(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t) {
     if (Record* record = finding(problem, {CALLER}, nullptr))
       record->add("max_threads", kernel.max_threads).add("lds_bytes", lds_bytes).add("limit", settings.lds_bytes);
     fail(lds_bytes > settings.lds_bytes ? hipErrorInvalidValue : hipErrorInvalidConfiguration);
+  } else if (double(grid.x) * grid.y * grid.z * block.x * block.y * block.z > MOST_EMULATED_THREADS) {
+    if (Record* record = finding("too-many-threads", {CALLER}, nullptr)) record->add("limit", MOST_EMULATED_THREADS);
+    faulted = true;
+    fail(hipErrorLaunchFailure);
   } else {
     order_launch();
     begin_lds(lds_bytes);
@@ -73,10 +79,12 @@ void launch(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t) {
   if (faulted) end_process_if_ours();
 }
 
-void assertion_failed(const char* condition) {
+}  // namespace gpulab
+
+void gpulab_assert_fail(const char* condition, const char*, unsigned, const char*) noexcept {
+  using namespace gpulab;
   if (Record* record = finding_here("assertion", CALLER)) record->add("condition", condition);
   if (in_kernel()) abandon_launch(hipErrorAssert, true);
   end_process_if_ours();
+  abort();
 }
-
-}  // namespace gpulab

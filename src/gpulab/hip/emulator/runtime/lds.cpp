@@ -30,16 +30,17 @@ COLD void refuse_launch(size_t bytes) {
 
 }  // namespace
 
-void* static_lds(const char* name, size_t bytes, size_t element_bytes) {
+void* static_lds(const char* name, size_t bytes, size_t element_bytes, size_t row_elements) noexcept {
   // An absurd array is refused at its first use, like any other that is too large.
   Allocation* allocation = allocate(std::min(bytes, size_t(16) << 20), Space::Lds, 0);
   allocation->name = name;
   allocation->element_bytes = element_bytes;
+  allocation->row_elements = row_elements;
   binding_lds = in_kernel();
   return (void*)allocation->begin;
 }
 
-void* dynamic_lds(const char* name, size_t element_bytes) {
+void* dynamic_lds(const char* name, size_t element_bytes) noexcept {
   Allocation& allocation = dynamic_allocation();
   allocation.name = name;
   allocation.element_bytes = element_bytes;

@@ -101,8 +101,9 @@ void order_lanes(unsigned first_thread, Mask group) {
   for_each_lane(group, [&](unsigned lane) { std::copy(joined.begin(), joined.end(), synced[first_thread + lane]); });
 }
 
-void fence(bool whole_device) {
+void fence(bool whole_device) noexcept {
   if (!in_kernel()) return;
+  catch_up();
   unsigned thread = current->thread;
   last_fence = ++clocks.now;
   block_fences[thread] = {last_fence, clocks.barrier, synced[thread][current->lane]};

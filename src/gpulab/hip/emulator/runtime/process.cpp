@@ -43,7 +43,7 @@ void write_report() {
 void on_signal(int number, siginfo_t*, void* context) {
   const greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   uintptr_t pc = registers[REG_RIP] + 1;
-  Record* record = running && current ? finding("signal", site_at(*current, pc).stack, current)
+  Record* record = running && on_lane_stack(registers[REG_RSP]) ? finding("signal", site_at(*current, pc).stack, current)
                                       : finding("signal", {pc}, nullptr);
   if (record) record->add("signal", number);
   fflush(stdout);

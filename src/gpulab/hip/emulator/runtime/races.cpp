@@ -24,10 +24,6 @@ inline bool conflicts(Access a, Access b) {
   return a == Access::Read && (b == Access::AtomicUpdate || b == Access::AtomicStore);
 }
 
-const char* describe(unsigned access) {
-  return access == unsigned(Access::Write) ? "write" : access <= unsigned(Access::AtomicRead) ? "read" : "atomic";
-}
-
 COLD void report_race(const Allocation& allocation, size_t offset, size_t bytes, Stamp earlier, Stamp later) {
   Record* record = finding("race", sites[later.site]->stack, current, earlier.site);
   if (!record) return;
@@ -38,8 +34,8 @@ COLD void report_race(const Allocation& allocation, size_t offset, size_t bytes,
       .add("offset", offset)
       .add("bytes", bytes)
       .add("between", between)
-      .add("access", describe(later.access))
-      .add("other_access", describe(earlier.access))
+      .add("access", describe(Access(later.access)))
+      .add("other_access", describe(Access(earlier.access)))
       .add("other_thread", thread_index(earlier.thread))
       .add("other_block", block_index(block_at(earlier.clock)))
       .add_stack("other_stack", sites[earlier.site]->stack);

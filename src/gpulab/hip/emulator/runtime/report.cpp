@@ -41,7 +41,7 @@ Record& Record::add(const char* key, const std::string& text) {
 Record& Record::add(const char* key, int64_t number) { return add_json(key, std::to_string(number)); }
 
 Record& Record::add(const char* key, Index index) {
-  return add_json(key, json_list(std::vector{index.x, index.y, index.z}, [](uint32_t n) { return std::to_string(n); }));
+  return add_numbers(key, {index.x, index.y, index.z});
 }
 
 Record& Record::add(const char* key, const Allocation& allocation) {
@@ -50,10 +50,14 @@ Record& Record::add(const char* key, const Allocation& allocation) {
     for (auto pointer = running->pointers.rbegin(); pointer != running->pointers.rend(); ++pointer)
       if (pointer->address == allocation.begin) known = *pointer;
   Record record;
-  record.add("name", known.name).add("element_bytes", known.element_bytes);
+  record.add("name", known.name).add("element_bytes", known.element_bytes).add("row_elements", allocation.row_elements);
   record.add("lds", allocation.space == Space::Lds).add("bytes", allocation.bytes);
   if (allocation.pc) record.add_stack("stack", {allocation.pc});
   return add_json(key, record.json());
+}
+
+Record& Record::add_numbers(const char* key, const std::vector<int64_t>& numbers) {
+  return add_json(key, json_list(numbers, [](int64_t number) { return std::to_string(number); }));
 }
 
 // Return addresses point past their call; one byte back is inside it.
@@ -63,6 +67,10 @@ Record& Record::add_stack(const char* key, const std::vector<uintptr_t>& stack) 
 
 Record& Record::add_records(const char* key, const std::vector<Record>& records) {
   return add_json(key, json_list(records, [](const Record& record) { return record.json(); }));
+}
+
+const char* describe(Access access) {
+  return access == Access::Write ? "write" : access <= Access::AtomicRead ? "read" : "atomic";
 }
 
 Index thread_index(unsigned thread) {

@@ -4,6 +4,7 @@
 #include "api_memory.cpp"
 #include "counts.cpp"
 #include "fibers.cpp"
+#include "half.cpp"
 #include "host_atomics.cpp"
 #include "launch.cpp"
 #include "lds.cpp"
@@ -13,6 +14,7 @@
 #include "report.cpp"
 #include "scheduler.cpp"
 #include "settings.cpp"
+#include "trace.cpp"
 #include "wave_ops.cpp"
 // Last, because its start-up code uses the globals of all the others.
 #include "process.cpp"

@@ -14,6 +14,7 @@
 #include <vector>
 
 #define CALLER uintptr_t(__builtin_return_address(0))
+#define CALLERS_STACK uintptr_t(__builtin_dwarf_cfa())
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define COLD __attribute__((cold, noinline))
 #define EXPORT extern "C" __attribute__((visibility("default")))
@@ -40,7 +41,7 @@ struct Settings {
   std::string arch;
   unsigned wave_size, compute_units, lds_bytes, cache_line, banks, l2_bytes;
   std::vector<Mask> bank_groups[3];  // the lanes that LDS serves together, at 4, 8 and 16 bytes a lane
-  uint64_t max_steps, memory_bytes;
+  uint64_t max_steps, memory_bytes, traced_blocks;
   std::string report_path;  // set when the emulator has the process to itself
 };
 extern Settings settings;
@@ -53,25 +54,30 @@ struct Frame {
   uintptr_t call_site;  // in the caller
   uintptr_t last_pc;    // the furthest point seen in this function since its last backward jump
   uint64_t path;        // a hash of the call sites that lead here
+  uintptr_t stack;      // its stack pointer between statements
 };
 
 enum class Stop : uint8_t { Start, Loop, WaveOp, Barrier, Done };
 
-struct Lane {
-  static constexpr int MAX_DEPTH = 1000;
+// Laid out so that a switch and a wave operation touch few cache lines.
+struct alignas(128) Lane {
   void* stack_pointer;
   Frame* frame;
+  uint64_t key;  // equal for lanes that stopped at the same place through the same calls
+  uintptr_t pc;  // where it stopped
+  // A lane puts off its stop at a backward jump while it only computes. If a wave operation comes next,
+  // one switch then serves for both.
+  uintptr_t owed_stop, next_pc;
   Index index;
   uint16_t thread;  // within the block
   uint8_t lane;     // within the wave
   Stop stop;
-  uintptr_t pc;  // where it stopped
   // The wave operation or barrier that it waits at.
-  uint64_t value, result;
+  uint64_t next_key, value, result;
   const Mask* mask;
   Op op;
   int lane_argument, width;
-  Frame frames[MAX_DEPTH];
+  Frame* frames;
 };
 
 struct Kernel {
@@ -84,8 +90,7 @@ struct Kernel {
 };
 
 extern Lane* current;
-extern Lane* lanes[MAX_THREADS];
-extern uint64_t stop_keys[MAX_THREADS];  // equal for lanes stopped at the same place by the same calls
+extern Lane lanes[MAX_THREADS];
 extern const Kernel* running;
 extern uintptr_t stacks_begin, stacks_bytes;
 
@@ -99,11 +104,16 @@ inline bool in_kernel() {
 inline uint64_t extend_path(uint64_t path, uintptr_t pc) { return (path ^ path >> 29) * 0x9e3779b97f4a7c15 + pc; }
 
 void prepare_lanes(unsigned threads);
-void run_lanes(Lane** wave, Mask group);
-void stop_lane(Stop why, uintptr_t pc);
+void run_lanes(Lane* wave, Mask group);
+GPULAB_INLINE void stop_lane(Stop why, uintptr_t pc);
+void stop_for_loop(uintptr_t next_owed = 0);
+// Before a lane does anything that others could see, it makes the stop that it owes.
+inline void catch_up() {
+  if (current->owed_stop) stop_for_loop();
+}
 // Ends the launch from a lane or from the scheduler. After a fault, no further kernel runs.
 [[noreturn]] void abandon_launch(hipError_t error, bool fault);
-void resolve_wave_op(Lane** wave, Mask group);
+void resolve_wave_op(Lane* wave, Mask group);
 hipError_t run_grid();
 extern bool faulted;
 
@@ -132,6 +142,7 @@ struct Allocation {
   uint32_t lds_block = 0, lds_launch = 0;  // the clocks of the block and the launch that last used it
   std::string name;
   size_t element_bytes = 0;  // 0 if unknown
+  size_t row_elements = 0;   // of a 2-D array
   uintptr_t pc = 0;          // of the call that allocated it
 };
 
@@ -174,12 +185,16 @@ struct Site {
   unsigned bytes;
   bool lds;
   uintptr_t addresses[64];
+  // What a trace needs to know about that access.
+  Access access;
+  const Allocation* allocation;
+  uint64_t order;
 };
 
 extern std::vector<Site*> sites;
 Site& site_at(const Lane& lane, uintptr_t pc, unsigned variant = 0);
 Counts& count_instruction(Site& site, Mask active);
-void gather_access(Site& site, uintptr_t address, unsigned bytes, bool lds);
+void gather_access(Site& site, const Allocation& allocation, uintptr_t address, unsigned bytes, Access access);
 void count_accesses(Mask lanes);  // those that any of these lanes took part in
 void report_launch();
 
@@ -214,6 +229,7 @@ class Record {
   Record& add(const char* key, int64_t number);
   Record& add(const char* key, Index index);
   Record& add(const char* key, const Allocation& allocation);
+  Record& add_numbers(const char* key, const std::vector<int64_t>& numbers);
   Record& add_stack(const char* key, const std::vector<uintptr_t>& stack);
   Record& add_records(const char* key, const std::vector<Record>& records);
   std::string json() const { return "{" + fields + "}"; }
@@ -227,8 +243,18 @@ class Record {
 Record* finding(const char* problem, const std::vector<uintptr_t>& stack, const Lane* lane, uint64_t variant = 0);
 Record* finding_here(const char* problem, uintptr_t pc);
 void add_launch(Record launch);
+const char* describe(Access access);
 Index thread_index(unsigned thread);
 Index block_index(uint64_t block);
+
+// ---- trace.cpp
+
+extern bool tracing;  // this block
+extern uint64_t next_order;
+void trace_block(uint64_t block);
+// Null when the trace is full. `order` places the step among the others.
+Record* trace_step(const char* op, const Site& site, unsigned first_thread, Mask active, uint64_t order);
+void add_trace(Record& launch);
 
 // ---- process.cpp
 

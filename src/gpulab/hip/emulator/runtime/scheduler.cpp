@@ -30,22 +30,37 @@ bool is_earlier(const Lane& a, const Lane& b) {
 }
 
 Mask earliest_group(const Wave& wave) {
-  const uint64_t* keys = stop_keys + wave.first_thread;
-  Lane** members = lanes + wave.first_thread;
-  unsigned leader = __builtin_ctzll(wave.ready);
-  uint64_t later_key = keys[leader];
+  const Lane* members = lanes + wave.first_thread;
+  const Lane* leader = members + __builtin_ctzll(wave.ready);
+  uint64_t key = leader->key, later_key = key;
   Mask group = 0;
-  for_each_lane(wave.ready, [&](unsigned lane) {
-    if (keys[lane] == keys[leader]) {
-      group |= Mask(1) << lane;
-    } else if (keys[lane] != later_key && is_earlier(*members[lane], *members[leader])) {
-      leader = lane;
-      group = Mask(1) << lane;
+  for_each_lane(wave.ready, [&](unsigned index) {
+    const Lane& lane = members[index];
+    if (LIKELY(lane.key == key)) {
+      group |= Mask(1) << index;
+    } else if (lane.key != later_key && is_earlier(lane, *leader)) {
+      leader = &lane;
+      key = lane.key;
+      group = Mask(1) << index;
     } else {
-      later_key = keys[lane];
+      later_key = lane.key;
     }
   });
   return group;
+}
+
+// Returns the lanes that have already run from this loop stop to a wave operation.
+Mask advance_to_wave_ops(Lane* members, Mask group) {
+  Mask advanced = 0;
+  for_each_lane(group, [&](unsigned index) {
+    Lane& lane = members[index];
+    if (!lane.next_pc) return;
+    lane.stop = Stop::WaveOp;
+    lane.pc = std::exchange(lane.next_pc, 0);
+    lane.key = lane.next_key;
+    advanced |= Mask(1) << index;
+  });
+  return advanced;
 }
 
 COLD void time_out(const Lane& lane) {
@@ -55,10 +70,10 @@ COLD void time_out(const Lane& lane) {
 }
 
 void take_turn(Wave& wave) {
-  Lane** members = lanes + wave.first_thread;
+  Lane* members = lanes + wave.first_thread;
   for (unsigned rounds = 0; wave.ready && rounds < ROUNDS_A_TURN;) {
     Mask group = earliest_group(wave);
-    const Lane& leader = *members[__builtin_ctzll(group)];
+    const Lane& leader = members[__builtin_ctzll(group)];
     switch (leader.stop) {
       case Stop::Barrier:
         wave.at_barrier |= group;
@@ -71,6 +86,8 @@ void take_turn(Wave& wave) {
         steps += __builtin_popcountll(group);
         if (steps > settings.max_steps) time_out(leader);
         ++rounds;
+        group &= ~advance_to_wave_ops(members, group);
+        if (!group) continue;
         break;
       case Stop::WaveOp:
         resolve_wave_op(members, group);
@@ -87,8 +104,8 @@ COLD void report_divergence(const Lane& waiting, unsigned threads) {
   const Lane* absent = nullptr;
   unsigned arrived = 0;
   for (unsigned thread = 0; thread < threads; ++thread) {
-    if (stop_keys[thread] == stop_keys[waiting.thread]) ++arrived;
-    else if (!absent) absent = lanes[thread];
+    if (lanes[thread].key == waiting.key) ++arrived;
+    else if (!absent) absent = lanes + thread;
   }
   Record* record = finding("barrier-divergence", site_at(waiting, waiting.pc).stack, &waiting);
   if (!record) return;
@@ -102,9 +119,9 @@ bool open_barrier(std::vector<Wave>& waves, unsigned threads) {
   unsigned together = 0, votes = 0;
   for (Wave& wave : waves)
     for_each_lane(wave.at_barrier, [&](unsigned index) {
-      const Lane& lane = *lanes[wave.first_thread + index];
+      const Lane& lane = lanes[wave.first_thread + index];
       if (!first) first = &lane;
-      together += stop_keys[lane.thread] == stop_keys[first->thread];
+      together += lane.key == first->key;
       votes += lane.value;
     });
   if (!first) return false;
@@ -113,9 +130,11 @@ bool open_barrier(std::vector<Wave>& waves, unsigned threads) {
   Site& site = site_at(*first, first->pc);
   ++site.counts.barriers;
   for (Wave& wave : waves) {
-    if (wave.at_barrier) count_instruction(site, wave.at_barrier);
+    if (!wave.at_barrier) continue;
+    count_instruction(site, wave.at_barrier);
+    if (tracing) trace_step("barrier", site, wave.first_thread, wave.at_barrier, next_order++);
     for_each_lane(wave.at_barrier, [&](unsigned index) {
-      Lane& lane = *lanes[wave.first_thread + index];
+      Lane& lane = lanes[wave.first_thread + index];
       lane.result = votes;
       lane.stop = Stop::Start;
     });
@@ -129,8 +148,8 @@ void run_block(std::vector<Wave>& waves, unsigned threads) {
   order_block();
   steps = 0;
   for (unsigned thread = 0; thread < threads; ++thread) {
-    lanes[thread]->stop = Stop::Start;
-    stop_keys[thread] = 0;
+    lanes[thread].stop = Stop::Start;
+    lanes[thread].key = 0;
   }
   for (Wave& wave : waves) wave.ready = ~Mask(0) >> (64 - std::min(settings.wave_size, threads - wave.first_thread));
   do {
@@ -148,6 +167,7 @@ __attribute__((noinline)) void run_blocks() {
   uint64_t blocks = uint64_t(gpulab_grid_dim.x) * gpulab_grid_dim.y * gpulab_grid_dim.z;
   for (uint64_t block = 0; block < blocks; ++block) {
     gpulab_block_idx = block_index(block);
+    trace_block(block);
     run_block(waves, threads);
   }
 }
@@ -168,7 +188,8 @@ __attribute__((noinline)) void abandon_launch(hipError_t error, bool fault) {
   __builtin_longjmp(launch_exit, 1);
 }
 
-int barrier(int predicate) {
+int barrier(int predicate) noexcept {
+  catch_up();
   Lane& lane = *current;
   lane.value = predicate != 0;
   lane.frame->last_pc = CALLER;

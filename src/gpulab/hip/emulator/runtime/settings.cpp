@@ -14,7 +14,7 @@ EXPORT void gpulab_configure(const char* text) {
   gpulab::Settings& s = gpulab::settings;
   std::istringstream fields(text);
   fields >> s.arch >> s.wave_size >> s.compute_units >> s.lds_bytes >> s.cache_line >> s.banks >> s.l2_bytes >>
-      s.max_steps >> s.memory_bytes;
+      s.max_steps >> s.memory_bytes >> s.traced_blocks;
   for (std::vector<gpulab::Mask>& groups : s.bank_groups) {
     size_t count = 0;
     fields >> count;

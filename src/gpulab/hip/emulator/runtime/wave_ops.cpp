@@ -1,4 +1,6 @@
 // Shuffles, ballots and __syncwarp, once the lanes that take part have all arrived.
+#include <utility>
+
 #include "runtime.h"
 
 namespace gpulab {
@@ -22,11 +24,11 @@ inline int source_lane(const Lane& lane) {
 inline Mask mask_of(const Lane& lane) { return *lane.mask & ~Mask(0) >> (64 - settings.wave_size); }
 
 // ROCm asserts that each _sync mask names exactly the lanes that pass it.
-void check_masks(Lane** wave, Mask group) {
+void check_masks(Lane* wave, Mask group) {
   while (group) {
-    const Lane& lane = *wave[__builtin_ctzll(group)];
+    const Lane& lane = wave[__builtin_ctzll(group)];
     Mask same = 0;
-    for_each_lane(group, [&](unsigned other) { same |= Mask(mask_of(*wave[other]) == mask_of(lane)) << other; });
+    for_each_lane(group, [&](unsigned other) { same |= Mask(mask_of(wave[other]) == mask_of(lane)) << other; });
     if (same != mask_of(lane))
       if (Record* record = finding("wrong-mask", site_at(lane, lane.pc).stack, &lane))
         record->add("mask", mask_of(lane)).add("active", same);
@@ -34,13 +36,13 @@ void check_masks(Lane** wave, Mask group) {
   }
 }
 
-void shuffle(Lane** wave, Mask group, Site& site) {
+void exchange_values(Lane* wave, Mask group, Site& site) {
   ++site.counts.shuffles;
   for_each_lane(group, [&](unsigned index) {
-    Lane& lane = *wave[index];
+    Lane& lane = wave[index];
     unsigned source = source_lane(lane) & (settings.wave_size - 1);
     if (LIKELY(group >> source & 1)) {
-      lane.result = wave[source]->value;
+      lane.result = wave[source].value;
       return;
     }
     lane.result = POISON;
@@ -50,40 +52,59 @@ void shuffle(Lane** wave, Mask group, Site& site) {
 
 }  // namespace
 
-void resolve_wave_op(Lane** wave, Mask group) {
-  const Lane& leader = *wave[__builtin_ctzll(group)];
+void resolve_wave_op(Lane* wave, Mask group) {
+  const Lane& leader = wave[__builtin_ctzll(group)];
   Site& site = site_at(leader, leader.pc);
   count_instruction(site, group);
   if (leader.mask) check_masks(wave, group);
+  if (tracing) trace_step(leader.op == Op::Sync ? "syncwarp" : leader.op == Op::Ballot ? "ballot" : "shuffle", site, wave->thread, group, next_order++);
 
   if (leader.op == Op::Sync) {
     for (Mask left = group; left;) {
-      const Lane& lane = *wave[__builtin_ctzll(left)];
+      const Lane& lane = wave[__builtin_ctzll(left)];
       Mask together = lane.mask ? (mask_of(lane) & left) | Mask(1) << lane.lane : left;
-      order_lanes(wave[0]->thread, together);
+      order_lanes(wave[0].thread, together);
       left &= ~together;
     }
   } else if (leader.op == Op::Ballot) {
     Mask votes = 0;
-    for_each_lane(group, [&](unsigned lane) { votes |= wave[lane]->value << lane; });
-    for_each_lane(group, [&](unsigned lane) { wave[lane]->result = leader.mask ? votes & mask_of(*wave[lane]) : votes; });
+    for_each_lane(group, [&](unsigned lane) { votes |= wave[lane].value << lane; });
+    for_each_lane(group, [&](unsigned lane) { wave[lane].result = leader.mask ? votes & mask_of(wave[lane]) : votes; });
   } else {
-    shuffle(wave, group, site);
+    exchange_values(wave, group, site);
   }
 }
 
-uint64_t wave_op(Op op, uint64_t value, int lane_argument, int width, const Mask* mask) {
+GPULAB_INLINE uint64_t join(Op op, uint64_t value, int lane_argument, int width, const Mask* mask, uintptr_t pc) {
   Lane& lane = *current;
   lane.op = op;
   lane.value = value;
   lane.lane_argument = lane_argument;
   lane.width = width;
   lane.mask = mask;
-  lane.frame->last_pc = CALLER;
-  stop_lane(Stop::WaveOp, CALLER);
-  return lane.result;
+  lane.frame->last_pc = pc;
+  uintptr_t owed = std::exchange(lane.owed_stop, 0);
+  if (owed) {
+    lane.next_pc = pc;
+    lane.next_key = extend_path(lane.frame->path, pc);
+  }
+  stop_lane(owed ? Stop::Loop : Stop::WaveOp, owed ? owed : pc);
+  return current->result;
 }
 
-unsigned lane_id() { return current->lane; }
+Mask vote(Op op, int predicate, const Mask* mask) noexcept { return join(op, predicate != 0, 0, 0, mask, CALLER); }
+
+template <class T>
+T shuffle(Op op, T value, int lane_argument, int width, const Mask* mask) noexcept {
+  uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  bits = join(op, bits, lane_argument, width, mask, CALLER);
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+#define INSTANTIATE_SHUFFLE(T) template T shuffle(Op, T, int, int, const Mask*);
+GPULAB_SHUFFLED_TYPES(INSTANTIATE_SHUFFLE)
+
+unsigned lane_id() noexcept { return current->lane; }
 
 }  // namespace gpulab

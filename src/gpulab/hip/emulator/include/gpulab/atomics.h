@@ -8,8 +8,8 @@ enum class Atomic { Add, Sub, Exch, Min, Max, And, Or, Xor, Inc, Dec, CAS };
 
 // Defined in the runtime, for the types listed below.
 template <class T>
-T atomic(Atomic op, T* address, T operand, T compare = T());
-void fence(bool whole_device);
+T atomic(Atomic op, T* address, T operand, T compare = T()) noexcept;
+void fence(bool whole_device) noexcept;
 
 }  // namespace gpulab
 

@@ -2,6 +2,10 @@
 #pragma once
 #include <hip/hip_runtime_api.h>
 
+// assert() goes to the runtime, which can end a launch without ending the process.
+#define __assert_fail gpulab_assert_fail
+extern "C" void gpulab_assert_fail(const char*, const char*, unsigned, const char*) noexcept __attribute__((noreturn));
+
 #include <cassert>
 #include <cstdio>
 #include <cstdlib>
@@ -61,8 +65,8 @@ GPULAB_INLINE void kernel(const char* name, long max_threads, std::initializer_l
 }
 constexpr long launch_bounds(long max_threads = 1024, long /*waves per SIMD*/ = 0) { return max_threads; }
 
-void* static_lds(const char* name, size_t bytes, size_t element_bytes);
-void* dynamic_lds(const char* name, size_t element_bytes);
+void* static_lds(const char* name, size_t bytes, size_t element_bytes, size_t row_elements) noexcept;
+void* dynamic_lds(const char* name, size_t element_bytes) noexcept;
 bool device_variable(const char* name, const volatile void* address, size_t bytes, size_t element_bytes,
                      bool managed);
 
@@ -72,8 +76,10 @@ template <class T, size_t N>
 constexpr size_t element_bytes<T[N]> = element_bytes<T>;
 template <class T>
 constexpr size_t element_bytes<T[]> = element_bytes<T>;
-
-void assertion_failed(const char* condition);
+template <class T>
+constexpr size_t row_elements = 0;
+template <class T, size_t ROWS, size_t COLS>
+constexpr size_t row_elements<T[ROWS][COLS]> = sizeof(T) == element_bytes<T> ? COLS : 0;
 
 }  // namespace gpulab
 

@@ -5,7 +5,7 @@
 namespace gpulab {
 
 // g++ calls no hook for a struct that is passed or returned by value, so vectors report their own copies.
-void copy_vector(void* to, const void* from, unsigned bytes, unsigned alignment);
+void copy_vector(void* to, const void* from, unsigned bytes, unsigned alignment) noexcept;
 
 template <class T, int N>
 struct Elements;

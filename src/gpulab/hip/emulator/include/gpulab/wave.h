@@ -7,27 +7,21 @@ namespace gpulab {
 enum class Op { Index, Up, Down, Xor, Ballot, Sync };
 typedef unsigned long long Mask;
 
-// Waits for the lanes of the wave that reach the same call. `mask` is null for the forms that take none.
-uint64_t wave_op(Op op, uint64_t value, int lane_argument, int width, const Mask* mask);
+// These wait for the lanes of the wave that reach the same call. `mask` is null for the forms that take none.
+template <class T>
+T shuffle(Op op, T value, int lane_argument, int width, const Mask* mask) noexcept;
+Mask vote(Op op, int predicate, const Mask* mask) noexcept;
 // Returns how many of the block's threads passed a true predicate.
-int barrier(int predicate);
-unsigned lane_id();
+int barrier(int predicate) noexcept;
+unsigned lane_id() noexcept;
 
 }  // namespace gpulab
 
+#define GPULAB_SHUFFLED_TYPES(X) \
+  X(int) X(unsigned) X(long) X(unsigned long) X(long long) X(unsigned long long) X(float) X(double)
+
 #ifndef GPULAB_RUNTIME
 namespace gpulab {
-
-template <class T>
-GPULAB_INLINE T shuffle(Op op, T value, int lane_argument, int width, const Mask* mask) {
-  union {
-    uint64_t bits;
-    T value;
-  } word = {0};
-  word.value = value;
-  word.bits = wave_op(op, word.bits, lane_argument, width, mask);
-  return word.value;
-}
 
 template <class M>
 GPULAB_INLINE Mask wide_mask(M mask) {
@@ -53,17 +47,10 @@ GPULAB_INLINE Mask wide_mask(M mask) {
   GPULAB_SHUFFLE(T, __shfl_up, Up)     \
   GPULAB_SHUFFLE(T, __shfl_down, Down) \
   GPULAB_SHUFFLE(T, __shfl_xor, Xor)
-GPULAB_SHUFFLES(int)
-GPULAB_SHUFFLES(unsigned)
-GPULAB_SHUFFLES(long)
-GPULAB_SHUFFLES(unsigned long)
-GPULAB_SHUFFLES(long long)
-GPULAB_SHUFFLES(unsigned long long)
-GPULAB_SHUFFLES(float)
-GPULAB_SHUFFLES(double)
+GPULAB_SHUFFLED_TYPES(GPULAB_SHUFFLES)
 
 GPULAB_INLINE gpulab::Mask __ballot(int predicate) {
-  return gpulab::wave_op(gpulab::Op::Ballot, predicate != 0, 0, 0, nullptr);
+  return gpulab::vote(gpulab::Op::Ballot, predicate, nullptr);
 }
 GPULAB_INLINE gpulab::Mask __activemask() { return __ballot(1); }
 GPULAB_INLINE int __any(int predicate) { return __ballot(predicate) != 0; }
@@ -72,7 +59,7 @@ GPULAB_INLINE int __all(int predicate) { return __ballot(!predicate) == 0; }
 template <class M>
 GPULAB_INLINE gpulab::Mask __ballot_sync(M mask, int predicate) {
   gpulab::Mask lanes = gpulab::wide_mask(mask);
-  return gpulab::wave_op(gpulab::Op::Ballot, predicate != 0, 0, 0, &lanes);
+  return gpulab::vote(gpulab::Op::Ballot, predicate, &lanes);
 }
 template <class M>
 GPULAB_INLINE int __any_sync(M mask, int predicate) {
@@ -83,11 +70,11 @@ GPULAB_INLINE int __all_sync(M mask, int predicate) {
   return __ballot_sync(mask, !predicate) == 0;
 }
 
-GPULAB_INLINE void __syncwarp() { gpulab::wave_op(gpulab::Op::Sync, 0, 0, 0, nullptr); }
+GPULAB_INLINE void __syncwarp() { gpulab::vote(gpulab::Op::Sync, 0, nullptr); }
 template <class M>
 GPULAB_INLINE void __syncwarp(M mask) {
   gpulab::Mask lanes = gpulab::wide_mask(mask);
-  gpulab::wave_op(gpulab::Op::Sync, 0, 0, 0, &lanes);
+  gpulab::vote(gpulab::Op::Sync, 0, &lanes);
 }
 GPULAB_INLINE unsigned __lane_id() { return gpulab::lane_id(); }
 

@@ -30,9 +30,3 @@
 // libc is not instrumented, so these go through versions that the emulator sees.
 #define memcpy gpulab_memcpy
 #define memset gpulab_memset
-#undef assert
-#ifdef NDEBUG
-#define assert(condition) ((void)0)
-#else
-#define assert(condition) ((condition) ? (void)0 : ::gpulab::assertion_failed(#condition))
-#endif
