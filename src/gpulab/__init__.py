@@ -15,6 +15,7 @@ _HOMES = {
     "target": "gpulab.machine.targets",
     "run": "gpulab.hip.program",
     "load": "gpulab.hip.tensors",
+    "isa": "gpulab.hip.isa.compile",
     "check": "gpulab.exercises.checker",
     "bench": "gpulab.exercises.timing",
 }

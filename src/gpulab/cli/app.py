@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gpulab.cli import bench, exercises, explain, run
+from gpulab.cli import bench, exercises, explain, isa, run
 from gpulab.errors import GpulabError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command("explain")(explain.explain)
 app.command("run")(run.run)
+app.command("isa")(isa.isa)
 app.command("list")(exercises.list_exercises)
 app.command("check")(exercises.check)
 app.command("hint")(exercises.hint)

@@ -25,9 +25,9 @@ def build_library(
     def unit(folder: Path) -> str:
         if functions is not None:
             return exports.library_unit(source, functions)
-        files = with_includes(source, _include_folders(flags))
+        files = with_includes(source, include_folders(flags))
         (folder / "scan.hip").write_bytes(os.fsencode(f'#include "{source}"\n'))
-        arguments = [*toolchain.preprocess_flags, *_absolute(flags), "scan.hip", "-o", "scan.ii"]
+        arguments = [*toolchain.preprocess_flags, *absolute_flags(flags), "scan.hip", "-o", "scan.ii"]
         invoke(toolchain, arguments, folder, files, target.arch)
         found = exports.c_functions(os.fsdecode((folder / "scan.ii").read_bytes()), files)
         return exports.library_unit(source, found)
@@ -36,7 +36,7 @@ def build_library(
     return _build(source, target, flags, "library.so", unit, extra)
 
 
-def _absolute(flags: Sequence[str]) -> list[str]:
+def absolute_flags(flags: Sequence[str]) -> list[str]:
     """The compiler runs in another folder, so -I paths are made absolute."""
     remaining = iter(flags)
     return [
@@ -44,8 +44,8 @@ def _absolute(flags: Sequence[str]) -> list[str]:
     ]
 
 
-def _include_folders(flags: Sequence[str]) -> list[Path]:
-    return [Path(flag[2:]) for flag in _absolute(flags) if flag.startswith("-I")]
+def include_folders(flags: Sequence[str]) -> list[Path]:
+    return [Path(flag[2:]) for flag in absolute_flags(flags) if flag.startswith("-I")]
 
 
 def _build(
@@ -58,7 +58,7 @@ def _build(
 ) -> Path:
     """The source is compiled through a unit that includes it, so its name and suffix do not matter."""
     toolchain = TOOLCHAINS[target.name]
-    flags, folders = _absolute(flags), _include_folders(flags)
+    flags, folders = absolute_flags(flags), include_folders(flags)
     link_flags = toolchain.library_flags if product.endswith(".so") else ()
     if not target.gpu:
         flags += emulator.architecture_flags(target.arch, with_includes(source, folders).values())

@@ -1,0 +1,1 @@
+"""Real AMD machine code for a HIP source, with or without ROCm."""

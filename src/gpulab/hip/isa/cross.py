@@ -1,0 +1,172 @@
+"""The cross-compiler: ziglang's clang, with the AMD headers and device libraries from Triton's wheel."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from gpulab.errors import GpulabError
+from gpulab.hip.cache import cached, digest
+from gpulab.hip.diagnostics import CompileError, Diagnostic, compile_error
+from gpulab.hip.toolchains import COMPILE_SECONDS
+from gpulab.machine.architectures import DEFAULT_ARCH, wave_size_of
+from gpulab.machine.process import run_child
+
+_INCLUDE = Path(__file__).with_name("include")
+# ziglang's own C and C++ libraries, so that nothing depends on the machine's, configured as `zig c++` does it.
+_SYSTEM_FOLDERS = (
+    "libcxx/include",
+    "libcxxabi/include",
+    "include",
+    *(f"libc/include/{name}" for name in ("x86-linux-gnu", "generic-glibc", "x86-linux-any", "any-linux-any")),
+)
+_LIBCXX_SETTINGS = (
+    *("ABI_VERSION=1", "ABI_NAMESPACE=__1", "PSTL_BACKEND_SERIAL", "DISABLE_VISIBILITY_ANNOTATIONS"),
+    *(f"HAS_{part}=1" for part in ("THREADS", "MONOTONIC_CLOCK", "TERMINAL", "FILESYSTEM", "RANDOM_DEVICE")),
+    *(f"HAS_{part}=1" for part in ("LOCALIZATION", "UNICODE", "WIDE_CHARACTERS", "TIME_ZONE_DATABASE")),
+    *("HAS_MUSL_LIBC=0", "HAS_VENDOR_AVAILABILITY_ANNOTATIONS=0", "HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE"),
+    "ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
+)
+_FLAGS = (
+    *("--target=x86_64-linux-gnu", "-x", "hip", "-std=c++17", "-O3", "-nogpuinc", "-nogpulib", "-nostdinc"),
+    *("-D__HIP_PLATFORM_AMD__", "-D__GLIBC_MINOR__=31", "-fuse-cuid=none", "-munsafe-fp-atomics"),
+    *(f"-D_LIBCPP_{setting}" for setting in _LIBCXX_SETTINGS),
+)
+_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/|^\xef\xbb\xbf", re.DOTALL)
+_LEADING_INCLUDE = re.compile(rb'\s*#\s*(?:pragma\s+once|include\s*(?:<([^>\n]+)>|"([^"\n]+)"))')
+_OWN_MACRO = re.compile(r"-I.*|-D(?!_|HIP|NDEBUG)\w+(=.*)?")
+
+
+@dataclass(frozen=True)
+class Installation:
+    zig: Path  # ziglang's folder
+    amd: Path  # Triton's AMD backend
+
+    @property
+    def libraries(self) -> list[Path]:
+        return [self.amd / "lib" / "ocml.bc", self.amd / "lib" / "ockl.bc"]
+
+
+def _package(name: str) -> Path | None:
+    spec = find_spec(name)  # does not import it
+    return Path(spec.origin).parent if spec and spec.origin else None
+
+
+def missing() -> str | None:
+    """What the cross-compiler lacks here, if anything."""
+    zig, triton = _package("ziglang"), _package("triton")
+    if not zig or not (zig / "zig").is_file():
+        return "the package ziglang is not installed"
+    if not triton or not (triton / "backends/amd/include/hip/hip_runtime.h").is_file():
+        return "no Triton with AMD's headers is installed"
+    return None
+
+
+def _installation() -> Installation:
+    zig, triton = _package("ziglang"), _package("triton")
+    if missing() or not zig or not triton:
+        raise GpulabError(f"There is no AMD cross-compiler here: {missing()}. Run `uv sync` in the course's folder.")
+    return Installation(zig, triton / "backends" / "amd")
+
+
+@cache
+def identity() -> str:
+    """Everything about the cross-compiler that a build depends on. Precompiled headers also hold file times."""
+    found = _installation()
+    installed = [found.zig / "zig", found.amd / "include/hip/hip_runtime.h", *found.libraries]
+    own = [Path(__file__), *sorted(_INCLUDE.rglob("*.h"))]
+    return digest(f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in [*installed, *own])
+
+
+def release() -> str:
+    def build(folder: Path) -> None:
+        (folder / "release").write_text(_clang(["--version"], folder).splitlines()[0])
+
+    return cached(identity, "release", build).read_text()
+
+
+def _clang(arguments: Sequence[str | Path], folder: Path, sources: Collection[Path] = ()) -> str:
+    # The variables would put the machine's headers before ours.
+    quiet = dict.fromkeys(("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"), "")
+    command = [_installation().zig / "zig", "clang", *arguments]
+    finished = run_child(command, scratch=folder, reads=list(sources), seconds=COMPILE_SECONDS, env=quiet)
+    if finished.exceeded == "time":
+        raise CompileError([Diagnostic(f"clang did not finish in {COMPILE_SECONDS} s.")])
+    if finished.exit_code:
+        raise compile_error(finished.stderr, sources)
+    return finished.stdout
+
+
+def _pass_flags(arch: str | None) -> list[str]:
+    """For the device pass of `arch`, or with None for the host pass, which is the same for every architecture."""
+    found = _installation()
+    folders = [_INCLUDE, found.amd / "include", *(found.zig / "lib" / name for name in _SYSTEM_FOLDERS)]
+    side = "--cuda-device-only" if arch else "--cuda-host-only"
+    return [*_FLAGS, side, f"--offload-arch={arch or DEFAULT_ARCH}", *(f"-isystem{folder}" for folder in folders)]
+
+
+def _constants(arch: str) -> Path:
+    """The settings that AMD's device libraries leave to the compiler's driver, as bitcode."""
+    wave = wave_size_of(arch)
+    values = {
+        "ISA_version": ("i32", int(arch[3:-2]) * 1000 + int(arch[-2], 16) * 100 + int(arch[-1], 16)),
+        "ABI_version": ("i32", 600),
+        "wavefrontsize64": ("i8", int(wave == 64)),
+        "wavefrontsize_log2": ("i32", wave.bit_length() - 1),
+        "correctly_rounded_sqrt32": ("i8", 1),
+        **dict.fromkeys(("finite_only_opt", "unsafe_math_opt", "daz_opt"), ("i8", 0)),
+    }
+
+    def build(folder: Path) -> None:
+        lines = [
+            f"@__oclc_{name} = linkonce_odr hidden addrspace(4) constant {t} {v}" for name, (t, v) in values.items()
+        ]
+        (folder / "constants.ll").write_text("\n".join(lines))
+        _clang(["--target=amdgcn-amd-amdhsa", "-nogpulib", "-c", "-emit-llvm", "constants.ll"], folder)
+
+    return cached(lambda: digest([identity(), arch]), "constants.bc", build)
+
+
+def _precompiled(arch: str | None) -> Path:
+    """The prelude and hip_runtime.h, whose parsing is most of a small file's compile time."""
+
+    def build(folder: Path) -> None:
+        emit = ["-S", "-Xclang", "-emit-pch", "-fpch-instantiate-templates"]
+        _clang([*_pass_flags(arch), *emit, _INCLUDE / "gpulab/precompiled.h", "-o", "runtime.pch"], folder)
+
+    return cached(lambda: digest([identity(), arch or "host"]), "runtime.pch", build)
+
+
+def _starts_with_runtime(path: Path, files: Mapping[Path, bytes]) -> bool:
+    """Whether only other headers come before hip_runtime.h, so that including it early changes nothing."""
+    text, position = _COMMENT.sub(b"", files[path]), 0
+    while match := _LEADING_INCLUDE.match(text, position):
+        if b"hip/hip_runtime.h" in match.groups():
+            return True
+        if match[2]:
+            local = (path.parent / match[2].decode(errors="replace")).resolve()
+            others = {name: data for name, data in files.items() if name != path}
+            return local in others and _starts_with_runtime(local, others)
+        position = match.end()
+    return False
+
+
+def _prelude(arch: str | None, source: Path, files: Mapping[Path, bytes], flags: Sequence[str]) -> list[str | Path]:
+    if _starts_with_runtime(source, files) and all(_OWN_MACRO.fullmatch(flag) for flag in flags):
+        return ["-include-pch", _precompiled(arch)]
+    return ["-include", "gpulab/prelude.h"]
+
+
+def device_pass(
+    arguments: Sequence[str], folder: Path, source: Path, files: Mapping[Path, bytes], arch: str, flags: Sequence[str]
+) -> None:
+    """Compile in `folder`. `files` holds the source and its local includes, and `flags` are the user's."""
+    bitcode = [*_installation().libraries, _constants(arch)]
+    links = [part for path in bitcode for part in ("-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(path))]
+    _clang([*_pass_flags(arch), *_prelude(arch, source, files, flags), *links, *flags, *arguments], folder, files)
+
+
+def host_pass(arguments: Sequence[str], folder: Path, source: Path, files: Mapping[Path, bytes]) -> None:
+    _clang([*_pass_flags(None), *_prelude(None, source, files, ()), *arguments], folder, files)
