@@ -90,6 +90,7 @@ INNOCENT = [
     "ROCk module is loaded\nHSA_OVERRIDE_GFX_VERSION=11.0.0\nHIP_VISIBLE_DEVICES=0",
     "Segmentation fault (core dumped)",
     "fork: Cannot allocate memory",
+    "curl: (22) The requested URL returned error: 403 Forbidden",
     "step 403: loss 0.403",
     "requests.exceptions.HTTPError: 403 Client Error: Forbidden for url: https://example.org/models/private",
     " - torch==2.9.1+rocm7.2\n + torch==2.13.0+rocm10.0.0",
@@ -144,6 +145,7 @@ def test_every_reported_failure_is_explained_and_doubt_is_kept():
         (name,) = [name for words, name in ROWS.items() if words in row["error_line"]]
         best = explain(row["error_line"]).matches[0]
         assert best.name == name
+        assert names(DISGUISES["noise"](DISGUISES["wrapped"](row["error_line"])))[0] == name
         assert best.source and row["url"].startswith(best.source)
         for part in ("cause", "fix"):
             assert ("unconfirmed" in getattr(best, part)) == ("[inferred]" in row[part]), (name, part)

@@ -14,7 +14,7 @@ Exiting.
 @pytest.mark.parametrize(
     ("log", "query"),
     [
-        (TRACEBACK, "RuntimeError workspace is stale in build PyTorch gfx1201"),
+        (TRACEBACK, "RuntimeError workspace is stale build PyTorch gfx1201"),
         (
             "gfx90a:sramecc+:xnack-\nMemory access fault by GPU node-2 (Agent handle: 0x55d0) on address 0x7f00.",
             "Memory access fault by GPU ROCm gfx90a",
@@ -36,6 +36,9 @@ Exiting.
         ("ld.lld: error: unable to find library -lamdhip64", "ld.lld error unable to find library lamdhip64 hipcc"),
         (r"OSError: cannot load C:\Users\My Name\work\x.dll today", "OSError cannot load today"),
         ("2026-01-02 10:11:12 sync failed: 10.1.2.3:8080 https://example.org/?token=abc pid=77", "sync failed"),
+        ("[main thread] failed to start", "main thread failed to start"),
+        (":0:rocdevice.cpp   :2993: 1234567 us:  Queue 0x7f12 aborting", "Queue aborting"),
+        ("E20260102 12:00:01.123456 140234 tool.cpp:55] counter failed", "counter failed"),
         ("", ""),
     ],
 )

@@ -9,11 +9,12 @@ from itertools import accumulate
 _ESCAPES = re.compile(
     r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # window titles and links
     r"|(?:\x1b|\^\[|\\x1b|\\u001b|\\033|#033|\\e|[\u241b\u2190\ufffd])\[[0-9;?]*[A-Za-z]"  # colours, however saved
-    r"|\x1b\(B|\[[0-9;]*[mK](?![a-z]*\])|\[[0-9;]+[mK]"  # the same with the escape character lost
+    r"|\x1b\(B|\[[0-9;]+[mK](?:\[K)?|\[m\[K"  # the same with the escape character lost
 )
 _MARGIN = re.compile(
     r"(?:[\s>|\u00d7\u2500-\u25ff]+"  # quoting, and the frames that uv and Rich draw
     r"|\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?|\[?\d\d:\d\d:\d\d[\d.,]*\]?|\[ *\d+\.\d+\]"  # times
+    r"|[EWIF]\d{4,8} [\d:.]+ +\d+ [\w.]+:\d+\]|:\d:[\w.]+ *: *\d+ *: *\d+ us:"  # rocprofv3's and HIP's loggers
     r"|\[rank\d+\]:|\([\w-]+ pid=\d+\)|#\d+ \d+\.\d+ |E {3})*"  # torchrun, Ray, docker build, pytest
 )
 _SOURCE_EXCERPT = re.compile(r"\d+ \| ")  # a compiler quoting the program, which may name any error

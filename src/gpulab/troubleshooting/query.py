@@ -8,7 +8,10 @@ from gpulab.troubleshooting.matching import Hit
 _MAX_WORDS = 16
 _MAX_PHRASE = 180  # characters; GitHub takes 256 in all
 _MAX_LINE = 1000
+_GAP = "\x01"  # stands where something was removed
+_MAX_CONTEXT = 200_000  # characters at each end of a log, where programs name themselves and the GPU
 
+_TROUBLE = re.compile("error|exception|fatal|panic|fault|fail|abort|cannot|unable|denied|not found")
 _EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception): +\S")
 # From the surest mark of a failure to the weakest.
 _FAILURES = (
@@ -48,13 +51,14 @@ _PERSONAL = re.compile(
 
 def _failure_line(lines: list[str]) -> str:
     """Python names its failure last. A compiler names it first, and the rest follows from that."""
-    candidates = [line[:_MAX_LINE] for line in lines if not _AFTERMATH.match(line[:_MAX_LINE])]
+    troubled = (line[:_MAX_LINE] for line in lines if _TROUBLE.search(line[:_MAX_LINE].lower()))
+    candidates = [line for line in troubled if not _AFTERMATH.match(line)]
     if exception := next(filter(_EXCEPTION.match, reversed(candidates)), None):
         return exception
     for failure in _FAILURES:
         if line := next(filter(failure.search, candidates), None):
             return line
-    return (candidates or lines)[-1][:_MAX_LINE]
+    return lines[-1][:_MAX_LINE]
 
 
 def _message(log: Log, hit: Hit) -> str:
@@ -77,12 +81,13 @@ def _without_path(path: re.Match[str]) -> str:
     if re.fullmatch(r"I/O|N/A|and/or|read/write|[Ii]nput/output", path[0]):
         return path[0]
     shared = _SHARED_NAME.search(path[0])
-    return shared[0] if shared else " "
+    return shared[0] if shared else _GAP
 
 
 def _phrase(line: str) -> str:
     line = re.sub(r"\b[a-z+]{2,12}://\S+", " ", line)
-    line = _PERSONAL.sub(" ", _PATH.sub(_without_path, line))
+    line = _PERSONAL.sub(_GAP, _PATH.sub(_without_path, line))
+    line = re.sub(rf"\b(?:in|at|on|from|to) ['\"]?{_GAP}", " ", line)
     # To a search box, quotes, brackets, a colon and a leading minus are all operators.
     words = re.sub(r"[\"`\u2018\u2019\u201c\u201d()\[\]{}<>,;\ufffd\x00-\x1f]|(?<!:):(?!:)", " ", line).split()
     kept = [word.lstrip("-'").rstrip(".!?'") for word in words if any(map(str.isalnum, word))]
@@ -100,8 +105,10 @@ def search_query(log: Log, best: Hit | None) -> str:
         return ""
     line = _message(log, best) if best else _failure_line(log.lines)
     whole = "\n".join(log.lines).lower()
+    if len(whole) > 2 * _MAX_CONTEXT:
+        whole = f"{whole[:_MAX_CONTEXT]}\n{whole[-_MAX_CONTEXT:]}"
     component = (best and best.error.component) or _component(line.lower(), whole)
-    arch = _ARCH.search(line) or (_ARCH.search(whole) if "gfx" in whole or "sm_" in whole else None)
+    arch = _ARCH.search(line) or _ARCH.search(whole)
     phrase = _phrase(line)
     extras = [word for word in (component, arch[0].lower() if arch else "") if word.lower() not in phrase.lower()]
     return " ".join([phrase, *extras]).strip()
