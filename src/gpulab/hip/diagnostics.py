@@ -24,7 +24,7 @@ _ADVICE = {
         "That name exists only in device code, so a function that uses it needs __device__ or __global__. "
         "The host learns the wave size from hipDeviceGetAttribute(&size, hipDeviceAttributeWarpSize, 0)."
     ),
-    r"stray '\\[23]\d\d'|extended character": (
+    r"stray '\\[23]\d\d'|extended character|'[^'\n]*[\uff01-\uff5e\u2018-\u201d][^'\n]*'": (
         "This line holds a non-ASCII character outside a comment, such as a full-width ; or a curly quote."
     ),
 }

@@ -87,13 +87,18 @@ def _addresses(value: Any) -> Iterator[int]:
 
 def _report(raw: Any, lines: dict[int, Line]) -> Report:
     # The runtime folds repeats by address. One line may have several, as may the two sides of a race.
-    folded: dict[object, Finding] = {}
+    folded: dict[tuple[str, frozenset[Line | None], str], Finding] = {}
     for item in raw["findings"]:
         finding = word_finding(item, lines)
         places = frozenset(innermost(item.get(key, []), lines) for key in ("stack", "other_stack"))
         key = item["problem"], places, str(item.get("memory", {}).get("name"))
         first = folded.get(key)
         folded[key] = replace(first, times=first.times + finding.times) if first else finding
+    # A read that comes too early finds nothing written yet. The race is the cause, and the one to mend.
+    racing = {(line, memory) for problem, places, memory in folded if problem == "race" for line in places if line}
+    for problem, places, memory in list(folded):
+        if problem == "uninitialized-read" and any((line, memory) in racing for line in places):
+            del folded[problem, places, memory]
     return Report(
         findings=tuple(finding for finding in folded.values() if finding.kind != NOTE),
         notes=tuple(finding for finding in folded.values() if finding.kind == NOTE),

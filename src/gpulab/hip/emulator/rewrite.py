@@ -3,7 +3,7 @@
     __global__ void k(float* x) { BODY }   void k(float* x) { gpulab::kernel("k", ..., [=] { BODY }); }
     k<<<grid, block>>>(x)                  k(x), gpulab::launch(grid, block)
     __shared__ float tile[64];             typedef float T[64]; static T& tile = <an allocation of its own>;
-    __device__ int total;                  int total; <registered as device memory>
+    __device__ int total;                  int initial; static int& total = <an allocation that holds a copy>;
 
 Working after the preprocessor means that macros, comments and includes need no thought.
 """
@@ -32,6 +32,7 @@ class _Source:
     tokens: list[Token]
     replaced: dict[int, str] = field(default_factory=dict)
     appended: dict[int, str] = field(default_factory=dict)
+    declared_extern: list[int] = field(default_factory=list)
 
     def word(self, index: int) -> str:
         return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
@@ -94,6 +95,8 @@ def rewrite(text: str) -> str:
             _launch(source, index)
         elif token.text == "__shared__":
             _shared(source, index)
+        elif token.text in ("while", "for") and source.word(index + 1) == "(":
+            _empty_loop(source, index)
         elif token.text in _MEMORY_QUALIFIERS:
             _device_memory(source, index)
     if header_at >= 0:
@@ -231,14 +234,40 @@ def _device_memory(source: _Source, index: int) -> None:
         if word in (";", "=", "{", "[") and not angles and source.word(i + 1) != "[":
             break
     words = {source.word(i) for i in range(first, i)}
-    if words & {"extern", "template", "]"}:  # the last is a lambda
+    if words & {"template", "]"}:  # the last is a lambda
         return
     end = source.find(index + 1, ";")
+    if "extern" in words:
+        source.declared_extern += _declared_names(source, index + 1, end)
+        return
     for j in range(index, i):
         if source.word(j) in _MEMORY_QUALIFIERS:
             source.remove(j, j)
     managed = "true" if "__managed__" in words else "false"
     for j in _declared_names(source, index + 1, end):
         name = source.word(j)
-        facts = f'"{name}", &{name}, sizeof {name}, ::gpulab::element_bytes<decltype({name})>, {managed}'
-        source.append(end, f" static const bool gpulab_variable_{j} = ::gpulab::device_variable({facts});")
+        is_extern = any(source.word(k) == name for k in source.declared_extern)
+        moves = not (words & {"const", "constexpr"} or is_extern)
+        initial = f"gpulab_initial_{j}" if moves else name
+        kind = f"decltype({initial})"
+        facts = f'"{name}", &{initial}, sizeof {initial}, ::gpulab::element_bytes<{kind}>, {managed}, {int(moves)}'
+        source.replaced[j] = initial
+        declaration = f"{kind}& {name} = *({kind}*)" if moves else f"void* const gpulab_constant_{j} = "
+        source.append(end, f" static {declaration}::gpulab::device_variable({facts});")
+
+
+def _empty_loop(source: _Source, index: int) -> None:
+    """g++ puts no hook in a loop that holds nothing at all, as in `while (true) {}`, so it is given a statement."""
+    close = closer(source.tokens, index + 1)
+    if source.spelled(index + 2, close - 1).replace(" ", "") not in ("true", "1", ";;"):
+        return
+    if [source.word(i) for i in range(index - 3, index)] == ["do", "{", "}"]:
+        source.append(index - 2, 'asm volatile("");')
+    elif (source.word(close + 1), source.word(close + 2)) == ("{", "}"):
+        source.append(close + 1, 'asm volatile("");')
+    elif source.word(close + 1) == ";" and not _ends_do_loop(source, index):
+        source.append(close, 'asm volatile("")')
+
+
+def _ends_do_loop(source: _Source, index: int) -> bool:
+    return any(source.word(i) == "do" and source.find(i + 1, "while") == index for i in range(index))

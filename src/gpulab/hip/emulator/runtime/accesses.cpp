@@ -30,19 +30,19 @@ COLD void report_foreign_access(uintptr_t address, Access access, uintptr_t pc) 
   abandon_launch(hipErrorIllegalAddress, true);
 }
 
-// A kernel reaches each __shared__ variable through a static reference, which it binds once and reads often.
-uintptr_t lds_references[256];
-inline uintptr_t& lds_reference(uintptr_t address) { return lds_references[address / 8 % 256]; }
+// A kernel reaches each __shared__ or __device__ variable through a static reference, which it binds once and reads often.
+uintptr_t known_references[256];
+inline uintptr_t& known_reference(uintptr_t address) { return known_references[address / 8 % 256]; }
 
 // Those references, and constants, are all of the program's own data that a kernel may use.
 bool is_kernel_data(uintptr_t address, size_t bytes, Access access) {
   Segment segment = segment_of(address);
   if (segment != Segment::Writable) return segment == Segment::ReadOnly && access == Access::Read;
   if (bytes != sizeof(uintptr_t)) return false;
-  if (access == Access::Write) return std::exchange(binding_lds, false);
+  if (access == Access::Write) return std::exchange(binding_variable, false);
   Allocation* target = find_allocation(*(uintptr_t*)address);
-  if (!target || target->space != Space::Lds) return false;
-  lds_reference(address) = address;
+  if (!target || !target->is_variable) return false;
+  known_reference(address) = address;
   return true;
 }
 
@@ -108,7 +108,7 @@ __attribute__((noinline)) void host_access(uintptr_t address, size_t bytes, Acce
 GPULAB_INLINE void touch(const volatile void* pointer, size_t bytes, unsigned alignment, Access access, uintptr_t pc,
                          Shape shape = Shape::Any) {
   uintptr_t address = uintptr_t(pointer);
-  if (on_lane_stack(address) || (bytes == sizeof address && address && lds_reference(address) == address)) return;
+  if (on_lane_stack(address) || (bytes == sizeof address && address && known_reference(address) == address)) return;
   if (in_kernel()) kernel_access(address, bytes, alignment, access, pc, shape);
   else if (in_arena(address)) host_access(address, bytes, access, pc);
 }

@@ -25,7 +25,7 @@ hipError_t free_at(void* pointer, uintptr_t pc) {
   LOCK_API;
   if (!pointer) return hipSuccess;
   Allocation* allocation = in_arena(uintptr_t(pointer)) ? find_allocation(uintptr_t(pointer)) : nullptr;
-  if (!allocation || allocation->freed || allocation->begin != uintptr_t(pointer) || allocation->space == Space::Lds) {
+  if (!allocation || allocation->freed || allocation->begin != uintptr_t(pointer) || allocation->is_variable) {
     finding("bad-free", {pc}, nullptr);
     return fail(hipErrorInvalidValue);
   }
@@ -162,7 +162,8 @@ hipError_t hipMemset2D(void* to, size_t pitch, int byte, size_t width, size_t he
 
 hipError_t gpulab::symbol_address(void** address, const void* variable) {
   LOCK_API;
-  if (in_arena(uintptr_t(variable)) || !find_allocation(uintptr_t(variable))) return fail(hipErrorInvalidSymbol);
+  Allocation* allocation = find_allocation(uintptr_t(variable));
+  if (!allocation || !allocation->is_variable) return fail(hipErrorInvalidSymbol);
   *address = const_cast<void*>(variable);
   return hipSuccess;
 }

@@ -35,7 +35,7 @@ void check_for_unlaunched_kernel() {
 }
 
 void stage(const char* name, long max_threads, std::initializer_list<Parameter> pointers, void (*enter)(void*),
-           const void* arguments, size_t bytes) {
+           const void* arguments, size_t bytes, void* call_site) {
   if (in_kernel()) {
     finding_here("launch-from-kernel", CALLER);
     abandon_launch(hipErrorNotSupported, true);
@@ -43,7 +43,7 @@ void stage(const char* name, long max_threads, std::initializer_list<Parameter> 
   LOCK_API;
   check_for_unlaunched_kernel();
   const char* first = static_cast<const char*>(arguments);
-  staged = new Kernel{name, max_threads, enter, {first, first + bytes}, pointers, CALLER};
+  staged = new Kernel{name, max_threads, enter, {first, first + bytes}, pointers, uintptr_t(call_site)};
 }
 
 void launch(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t) {

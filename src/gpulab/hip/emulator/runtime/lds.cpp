@@ -6,7 +6,6 @@
 namespace gpulab {
 
 size_t lds_in_use;
-bool binding_lds;
 
 namespace {
 
@@ -16,7 +15,7 @@ size_t dynamic_size;
 
 Allocation& dynamic_allocation() {
   if (!dynamic) {
-    dynamic = allocate(MAX_DYNAMIC_LDS, Space::Lds, 0);
+    dynamic = allocate(MAX_DYNAMIC_LDS, Space::Lds, 0, true);
     dynamic->bytes = dynamic_size;
   }
   return *dynamic;
@@ -32,11 +31,11 @@ COLD void refuse_launch(size_t bytes) {
 
 void* static_lds(const char* name, size_t bytes, size_t element_bytes, size_t row_elements) noexcept {
   // An absurd array is refused at its first use, like any other that is too large.
-  Allocation* allocation = allocate(std::min(bytes, size_t(16) << 20), Space::Lds, 0);
+  Allocation* allocation = allocate(std::min(bytes, size_t(16) << 20), Space::Lds, 0, true);
   allocation->name = name;
   allocation->element_bytes = element_bytes;
   allocation->row_elements = row_elements;
-  binding_lds = in_kernel();
+  binding_variable = in_kernel();
   return (void*)allocation->begin;
 }
 
@@ -44,7 +43,7 @@ void* dynamic_lds(const char* name, size_t element_bytes) noexcept {
   Allocation& allocation = dynamic_allocation();
   allocation.name = name;
   allocation.element_bytes = element_bytes;
-  binding_lds = in_kernel();
+  binding_variable = in_kernel();
   return (void*)allocation.begin;
 }
 

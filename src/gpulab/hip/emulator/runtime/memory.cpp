@@ -11,12 +11,13 @@ namespace gpulab {
 uintptr_t arena_begin, arena_bytes;
 Allocation** chunk_owners;
 size_t bytes_allocated;
+bool binding_variable;
 
 namespace {
 
 constexpr size_t CHUNK = size_t(1) << CHUNK_SHIFT, CHUNKS = size_t(1) << 18;  // 64 GiB of addresses
 size_t next_chunk;
-std::vector<Allocation*> adopted;  // __device__ variables and registered host memory
+std::vector<Allocation*> adopted;  // device constants and registered host memory
 
 size_t cell_bytes(const Allocation& allocation) {
   return ((allocation.capacity >> allocation.cell_shift) + 1) * sizeof(Cell);
@@ -59,19 +60,20 @@ Allocation* find_allocation(uintptr_t address) {
   return nullptr;
 }
 
-Allocation* allocate(size_t bytes, Space space, uintptr_t pc) {
+Allocation* allocate(size_t bytes, Space space, uintptr_t pc, bool is_variable) {
   if (!arena_begin) {
     chunk_owners = (Allocation**)map_zeros(CHUNKS * sizeof(Allocation*));
     arena_begin = uintptr_t(map_zeros(CHUNKS * CHUNK));
     arena_bytes = CHUNKS * CHUNK;
   }
-  if (space != Space::Lds && bytes > settings.memory_bytes - bytes_allocated) return nullptr;
+  if (!is_variable && bytes > settings.memory_bytes - bytes_allocated) return nullptr;
   size_t margin = bytes / CHUNK + 2, count = 3 * margin, first = find_free_chunks(count);
   if (first == CHUNKS) return nullptr;
   Allocation* allocation = track(arena_begin + (first + margin) * CHUNK, bytes, space);
   allocation->pc = pc;
+  allocation->is_variable = is_variable;
   std::fill_n(chunk_owners + first, count, allocation);
-  if (space != Space::Lds) bytes_allocated += bytes;
+  if (!is_variable) bytes_allocated += bytes;
   fill_with_poison(*allocation);
   return allocation;
 }
@@ -112,13 +114,18 @@ void fill_with_poison(Allocation& allocation) {
   std::fill_n(allocation.writers, allocation.bytes, allocation.space == Space::Pinned ? Writer::Host : Writer::Nobody);
 }
 
-bool device_variable(const char* name, const volatile void* address, size_t bytes, size_t element_bytes,
-                     bool managed) {
+void* device_variable(const char* name, const volatile void* initial, size_t bytes, size_t element_bytes, bool managed,
+                      bool moves) noexcept {
   LOCK_API;
-  Allocation* allocation = adopt(uintptr_t(address), bytes, managed ? Space::Pinned : Space::Global);
+  Space space = managed ? Space::Pinned : Space::Global;
+  Allocation* allocation = moves ? allocate(bytes, space, 0, true) : adopt(uintptr_t(initial), bytes, space);
+  if (moves) memcpy((void*)allocation->begin, (const void*)initial, bytes);
+  std::fill_n(allocation->writers, bytes, Writer::Host);
+  allocation->is_variable = true;
   allocation->name = name;
   allocation->element_bytes = element_bytes;
-  return true;
+  binding_variable = in_kernel();
+  return (void*)allocation->begin;
 }
 
 }  // namespace gpulab

@@ -136,6 +136,7 @@ struct Allocation {
   size_t bytes, capacity;  // they differ for dynamic LDS, whose size each launch sets
   Space space;
   bool freed = false;
+  bool is_variable = false;  // declared __shared__, __device__ or __constant__
   uint8_t cell_shift = 2;  // a cell covers 4 bytes, until the first narrower access makes it 1
   Writer* writers;         // one a byte
   Cell* cells;
@@ -150,10 +151,11 @@ constexpr unsigned CHUNK_SHIFT = 18;
 extern uintptr_t arena_begin, arena_bytes;
 extern Allocation** chunk_owners;
 extern size_t bytes_allocated;
+extern bool binding_variable;  // the kernel's next store binds the reference to a variable
 
 inline bool in_arena(uintptr_t address) { return address - arena_begin < arena_bytes; }
 Allocation* find_allocation(uintptr_t address);  // the one whose bytes or margins hold the address
-Allocation* allocate(size_t bytes, Space space, uintptr_t pc);
+Allocation* allocate(size_t bytes, Space space, uintptr_t pc, bool is_variable = false);
 Allocation* adopt(uintptr_t address, size_t bytes, Space space);
 void release(Allocation* allocation);
 void split_cells(Allocation& allocation);
@@ -163,7 +165,6 @@ void* map_zeros(size_t bytes);
 // ---- lds.cpp
 
 extern size_t lds_in_use;  // by each block of this launch
-extern bool binding_lds;   // the next store binds a __shared__ variable's reference
 void begin_lds(size_t dynamic_bytes);
 void claim_lds(Allocation& allocation);
 

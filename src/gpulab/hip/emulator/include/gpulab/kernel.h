@@ -51,7 +51,7 @@ Parameter parameter(const char* name, const T&, long) {
 
 // Calling a kernel only stages its body and arguments, as a real kernel's host stub does. launch() runs it.
 void stage(const char* name, long max_threads, std::initializer_list<Parameter> pointers, void (*enter)(void*),
-           const void* arguments, size_t bytes);
+           const void* arguments, size_t bytes, void* call_site);
 void launch(dim3 grid, dim3 block, size_t lds_bytes = 0, hipStream_t stream = nullptr);
 
 template <class Body>
@@ -61,14 +61,15 @@ void enter(void* body) {
 template <class Body>
 GPULAB_INLINE void kernel(const char* name, long max_threads, std::initializer_list<Parameter> pointers,
                           const Body& body) {
-  stage(name, max_threads, pointers, &enter<Body>, &body, sizeof body);
+  stage(name, max_threads, pointers, &enter<Body>, &body, sizeof body, __builtin_return_address(0));
 }
 constexpr long launch_bounds(long max_threads = 1024, long /*waves per SIMD*/ = 0) { return max_threads; }
 
 void* static_lds(const char* name, size_t bytes, size_t element_bytes, size_t row_elements) noexcept;
 void* dynamic_lds(const char* name, size_t element_bytes) noexcept;
-bool device_variable(const char* name, const volatile void* address, size_t bytes, size_t element_bytes,
-                     bool managed);
+// A __device__ variable moves to an allocation of its own. A constant stays where it is, and is only registered.
+void* device_variable(const char* name, const volatile void* initial, size_t bytes, size_t element_bytes, bool managed,
+                      bool moves) noexcept;
 
 template <class T>
 constexpr size_t element_bytes = sizeof(T);

@@ -1,0 +1,46 @@
+"""Ordinary HIP programs give the same results on the emulator, at both wave sizes, and on this machine's GPU."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+import gpulab
+
+TESTS = Path(__file__).parent.parent
+with open(TESTS / "kernel-cases/expected.tsv") as table:
+    CASES = list(csv.DictReader(table, delimiter="\t"))
+PROGRAMS = sorted((TESTS / "programs").glob("*.hip"))
+needs_gpu = pytest.mark.skipif(not gpulab.target().gpu, reason="needs a GPU")
+
+
+@pytest.mark.parametrize("arch", ["gfx1100", "gfx942"])
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
+def test_program_is_right_and_clean_on_the_emulator(program, arch):
+    result = gpulab.run(program, target="cpu", arch=arch)
+    assert (result.stdout, result.findings, result.exit_code) == ("ok\n", (), 0)
+
+
+@needs_gpu
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
+def test_program_is_right_on_the_gpu(program):
+    result = gpulab.run(program)
+    assert (result.stdout, result.exit_code) == ("ok\n", 0)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['file']}-{case['arch']}")
+def test_kernel_case_on_the_emulator(case):
+    source = TESTS / "kernel-cases" / case["file"]
+    result = gpulab.run(source, target="cpu", arch=case["arch"])
+    assert {finding.kind for finding in result.findings} == {case["finding"]} - {"none"}
+    assert case["stdout"] in ("*", result.stdout.strip())
+    if marked := {number for number, line in enumerate(source.read_text().splitlines(), 1) if "// <-" in line}:
+        assert {(f.file, f.line) for f in result.findings} <= {(str(source), number) for number in marked}
+
+
+@needs_gpu
+@pytest.mark.parametrize("file", sorted({case["file"] for case in CASES if case["finding"] == "none"}))
+def test_kernel_case_on_the_gpu(file):
+    arch = {32: "gfx1100", 64: "gfx942"}[gpulab.target().wave_size]
+    (expected,) = [case["stdout"] for case in CASES if (case["file"], case["arch"]) == (file, arch)]
+    assert gpulab.run(TESTS / "kernel-cases" / file).stdout.strip() == expected

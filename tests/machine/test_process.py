@@ -1,0 +1,29 @@
+import time
+from pathlib import Path
+
+import pytest
+
+import gpulab
+from gpulab.machine.process import run_child
+
+
+def is_running(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize(("script", "exceeded"), [("wait", "time"), ("exit 0", None), ("yes >&2", "output")])
+def test_nothing_that_a_child_starts_outlives_it(tmp_path, script, exceeded):
+    finished = run_child(["sh", "-c", f"sleep 600 & echo $!; {script}"], scratch=tmp_path, seconds=2)
+    assert finished.exceeded == exceeded
+    deadline = time.monotonic() + 30
+    while is_running(int(finished.stdout)):
+        assert time.monotonic() < deadline
+
+
+def test_a_signal_and_a_missing_program_are_described(tmp_path):
+    assert "signal 11" in run_child(["sh", "-c", "kill -SEGV $$"], scratch=tmp_path, seconds=30).ending
+    with pytest.raises(gpulab.GpulabError, match="Cannot start no-such-program"):
+        run_child(["no-such-program"], scratch=tmp_path, seconds=30)

@@ -1,0 +1,66 @@
+import json
+import shutil
+
+import pytest
+
+import gpulab
+from gpulab.hip.sources import content_hash
+from gpulab.measure import results
+from gpulab.measure.ladder import all_benchmarks, find_benchmark, run_benchmark
+from gpulab.measure.timer import WARM_UP_ROUNDS, interleaved
+
+
+@pytest.mark.parametrize("benchmark", all_benchmarks().values(), ids=lambda benchmark: benchmark.op)
+def test_the_recorded_result_comes_from_the_committed_kernels(benchmark):
+    recorded = results.load(benchmark.recorded)
+    wanted = {name: content_hash(benchmark.folder / file) for name, file in benchmark.rungs.items()}
+    assert {result.version: result.source_sha256 for result in recorded.results} == wanted
+    assert recorded.target != "cpu" and recorded.shape == benchmark.shape
+    assert all(result.correct and result.time for result in recorded.results)
+
+
+def test_bench_includes_a_passing_answer_and_times_only_on_a_gpu(cli, answers, root, tmp_path, monkeypatch):
+    monkeypatch.setenv("GPULAB_RESULTS", str(tmp_path / "results"))
+    answers.mkdir()
+    shutil.copy(root / "part0-intro/02-first-kernel/solutions/vector-add.hip", answers)
+    done = cli("bench", "vector-add", "--json")
+    assert done.returncode == 0, done.stderr
+    report, on_gpu = json.loads(done.stdout), bool(gpulab.target().gpu)
+    assert report["device"] == gpulab.target().device
+    assert [row["version"] for row in report["results"]] == [*find_benchmark("vector-add").rungs, "your answer"]
+    for row in report["results"]:
+        assert (row["op"], row["baseline"], row["correct"]) == ("vector-add", "torch.add", True)
+        assert (row["ms"] is not None, row["baseline_ms"] is not None) == (on_gpu, on_gpu)
+    saved = [results.load(path) for path in tmp_path.glob("results/*.json")]
+    assert [measurement.device for measurement in saved] == [report["device"]] * on_gpu
+    assert len(report["recorded"]) == (not on_gpu)
+
+
+def test_a_wrong_rung_gets_no_time(write):
+    lazy = write('extern "C" void solve(const float*, float*, int) {}')
+    *rungs, wrong = run_benchmark(find_benchmark("reduce-sum"), answer=lazy).results
+    assert all(rung.correct for rung in rungs)
+    assert (wrong.correct, wrong.time) == (False, None)
+
+
+def test_samples_are_interleaved_and_the_warm_up_is_dropped():
+    calls = []
+
+    def sampler(name):
+        def sample():
+            calls.append(name)
+            return 1000 if calls.count(name) <= WARM_UP_ROUNDS else calls.count(name) - WARM_UP_ROUNDS
+
+        return sample
+
+    times = interleaved({name: sampler(name) for name in "ab"}, rounds=11)
+    assert times["a"] == times["b"] == results.Time(6, 2, 10)
+    assert {tuple(calls[i : i + 2]) for i in range(0, len(calls), 2)} == {("a", "b"), ("b", "a")}
+
+
+@pytest.mark.parametrize(("old", "new", "words"), [('"format": 1', '"format": 9', "newer"), ("]\n", "", "not a whole")])
+def test_a_result_that_cannot_be_read_says_why(tmp_path, old, new, words):
+    text = find_benchmark("reduce-sum").recorded.read_text().replace("],\n", "]\n,")
+    (tmp_path / "result.json").write_text(text.replace(old, new))
+    with pytest.raises(gpulab.GpulabError, match=words):
+        results.load(tmp_path / "result.json")

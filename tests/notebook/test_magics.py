@@ -1,0 +1,94 @@
+"""The magics, in a real IPython shell."""
+
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+import gpulab
+from gpulab.exercises.answers import open_answers
+from gpulab.exercises.catalogue import all_exercises, find_exercise
+
+EXERCISE = find_exercise("vector-add")
+STARTER, SOLUTION = EXERCISE.starter.read_text(), EXERCISE.solution.read_text()
+
+
+@pytest.fixture
+def shell():
+    shell = InteractiveShell.instance()
+    gpulab.load_ipython_extension(shell)
+    yield shell
+    InteractiveShell.clear_instance()
+
+
+@pytest.fixture
+def cell(shell):
+    """Runs a cell, which must not raise, and returns its text."""
+
+    def run(source, form="text/plain"):
+        with capture_output() as captured:
+            shell.run_cell(source).raise_error()
+        return captured.stdout + "".join(output.data[form] for output in captured.outputs)
+
+    return run
+
+
+def test_the_starter_saves_nothing_and_offers_a_saved_answer(cell, shell, answers):
+    assert "not attempted" in cell(f"%%exercise vector-add\n{STARTER}") and not answers.exists()
+    assert "vector-add  passed" in cell(f"%%exercise vector-add\n{SOLUTION}")
+    assert "%load_answer vector-add" in cell(f"%%exercise vector-add\n{STARTER}")
+    assert (answers / "vector-add.hip").read_text() == SOLUTION
+    assert open_answers().status(EXERCISE) == "passed"
+    cell("%load_answer vector-add")
+    assert shell.rl_next_input == f"%%exercise vector-add\n{SOLUTION.rstrip()}"
+
+
+def test_every_replaced_answer_is_kept(cell, shell):
+    for text in ["one\n", "two\n", "two\n", "three\n"]:
+        cell(f"%%exercise vector-add\n{text}")
+    assert [path.read_text() for path in open_answers().earlier(EXERCISE)] == ["one\n", "two\n"]
+    cell("%load_answer vector-add 2")
+    assert shell.rl_next_input.endswith("\none")
+    with pytest.raises(gpulab.GpulabError, match="N is 0 to 2"):
+        cell("%load_answer vector-add 3")
+
+
+def test_errors_count_the_lines_of_the_cell(cell):
+    source = f"%%exercise vector-add\n{SOLUTION.replace('b[i];', 'c[i];')}"
+    line = next(number for number, text in enumerate(source.splitlines(), 1) if "c[i]" in text)
+    assert f"line {line}: 'c' was not declared" in cell(source)
+    assert "if (i &lt; n) out[i]" in cell(source, "text/html")
+
+
+def test_hints_come_one_at_a_time_and_the_solution_on_request(cell):
+    first = cell("%hint vector-add")
+    assert EXERCISE.hints[0] in first and EXERCISE.hints[1] not in first
+    assert EXERCISE.hints[1] in cell("%hint vector-add")
+    html = cell(f"%%exercise vector-add\n{STARTER}", "text/html")
+    assert html.endswith("</details>" * len(EXERCISE.hints) + "</div>")  # each inside the last
+    assert cell("%solution vector-add") == SOLUTION.rstrip()
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [("%hint vector_add", "Did you mean vector-add"), ("%%exercise\nx", "Name the exercise"), ("%%hip\nx", "line 2")],
+)
+def test_mistakes_get_a_message(cell, source, words):
+    with pytest.raises(gpulab.GpulabError, match=words):
+        cell(source)
+
+
+@pytest.mark.slow
+def test_every_solution_passes_in_a_notebook_under_nbval(tmp_path):
+    cells = ["%load_ext gpulab\nfrom gpulab.exercises import answers, catalogue"]
+    for name, exercise in all_exercises().items():
+        cells.append(f"%%exercise {name}\n{exercise.solution.read_text()}")
+        cells.append(f"assert answers.open_answers().status(catalogue.find_exercise({name!r})) == 'passed'")
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    nbformat.write(notebook, tmp_path / "solutions.ipynb")
+    command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "solutions.ipynb"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert f"{len(cells)} passed" in done.stdout, done.stdout
