@@ -61,6 +61,11 @@ def test_cases_worked_by_hand(arguments, waves, limiter, blocks):
     assert (found.waves_per_simd, found.limiter, found.blocks) == (waves, limiter, blocks)
 
 
+def test_registers_that_leave_room_for_part_of_a_block():
+    found = occupancy("gfx942", 80, 0, 1024)
+    assert (found.waves_per_simd, found.blocks, found.waves_in_whole_blocks) == (6, 1, 4)
+
+
 @pytest.mark.parametrize(("options", "words"), [({"lds_bytes": 65537}, "65,536"), ({"block_size": 0}, "block_size")])
 def test_impossible_resources_are_refused(options, words):
     with pytest.raises(gpulab.GpulabError, match=words):

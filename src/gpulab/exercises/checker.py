@@ -9,6 +9,7 @@ import numpy as np
 
 from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import find_exercise
+from gpulab.exercises.code_budgets import judge_code, unchecked_remark
 from gpulab.exercises.execution import execute
 from gpulab.exercises.judging import judge
 from gpulab.exercises.spec import Exercise
@@ -68,6 +69,8 @@ def _check_file(exercise: Exercise, source: Path, target: str | None, seed: int 
 
     failures = [outcome.failure for outcome in outcomes if outcome.failure]
     remarks = [_quote_output(printed)] if printed.strip() else []
+    if not failures and (unchecked := unchecked_remark(exercise.code_budgets)):
+        remarks.append(unchecked)
     if len(failures) == 1 and failures[0].kind != "over-budget":
         remarks.insert(0, _WAVE_ADVICE)
     if machine.gpu and not any(failure.kind in _KEEP_OFF_THE_GPU for failure in failures):
@@ -93,7 +96,10 @@ def _try(exercise: Exercise, source: Path, target: Target, seed: int) -> tuple[O
         return Outcome(target, Failure("compile-error", text)), ""
     cases = list(exercise.cases(np.random.default_rng(seed), target))
     run = execute(exercise, library, target, cases)
-    return Outcome(target, judge(exercise, cases, run, source, emulated=not target.gpu)), run.printed
+    failure = judge(exercise, cases, run, source, emulated=not target.gpu)
+    if not failure and not target.gpu:
+        failure = judge_code(exercise.code_budgets, source, target.arch, run.attempts[-1].report.launches)
+    return Outcome(target, failure), run.printed
 
 
 def _quote_output(printed: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -42,6 +42,16 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class CodeBudget:
+    """A limit on the AMD machine code: a floor for `waves_per_simd` and `bytes_in_flight`, and else a ceiling."""
+
+    measure: Literal["vgprs", "lds_bytes", "scratch_bytes", "instructions", "waves_per_simd", "bytes_in_flight"]
+    limit: int
+    advice: str
+    opcodes: str = ""  # for `instructions`: a regular expression that picks those that count
+
+
+@dataclass(frozen=True)
 class Case:
     label: str
     arguments: Mapping[str, NDArray[Any] | Output | int | float]  # by parameter, in order
@@ -73,6 +83,7 @@ class Exercise:
     hints: tuple[str, ...]
     mistakes: tuple[Mistake, ...]
     language: str = "hip"
+    code_budgets: tuple[CodeBudget, ...] = field(default=(), kw_only=True)
     # Filled in by the catalogue.
     folder: Path = field(default=Path(), repr=False)
     task: str | None = None

@@ -16,6 +16,9 @@ _METADATA_ENTRY = re.compile(r"^  [ -] \.(\w+): +(\S+)$", re.MULTILINE)
 _FILE = re.compile(r'^\s*\.file\s+(\d+) "(.*?)"(?: "(.*?)")?', re.MULTILINE)
 _LOCATION = re.compile(r"\.loc\s+(\d+) (\d+)")
 _INLINED_AT = re.compile(r"@\[ (.+?):(\d+)(?::\d+)?(?= @\[| \])")
+_LOAD = re.compile(r"(?:global|flat)_load_(\w+)")
+_WIDTHS = {"b32": 4, "b64": 8, "b96": 12, "b128": 16, "dword": 4, "dwordx2": 8, "dwordx3": 12, "dwordx4": 16}
+_WAIT = re.compile(r"vmcnt\((\d+)\)|s_wait_loadcnt 0x(\w+)|s_wait_loadcnt_dscnt 0x(\w+)")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,22 @@ class Kernel:
         """How many instructions start with one of these, as in count("global_load")."""
         return sum(instruction.text.startswith(prefixes) for instruction in self.instructions)
 
+    @property
+    def bytes_in_flight(self) -> int:
+        """The most that a lane has asked global memory for and not yet waited for, reading the code top to bottom."""
+        waiting: list[int] = []
+        most = 0
+        for instruction in self.instructions:
+            if load := _LOAD.match(instruction.text):
+                waiting.append(_WIDTHS.get(load[1], 1 if re.search("byte|8", load[1]) else 2))
+            elif instruction.text.startswith(("global_store", "flat_store")) and self.arch.startswith("gfx9"):
+                waiting.append(0)  # CDNA has one counter for loads and stores
+            elif wait := _WAIT.search(instruction.text):
+                allowed = int(wait[1]) if wait[1] else int(wait[2], 16) if wait[2] else int(wait[3], 16) >> 8
+                waiting = waiting[max(0, len(waiting) - allowed) :]
+            most = max(most, sum(waiting))
+        return most
+
     def occupancy(self, block_size: int | None = None, dynamic_lds_bytes: int = 0) -> Occupancy:
         """For one launch, or with no `block_size` for the one that the compiler assumes."""
         if block_size is None:
@@ -66,7 +85,7 @@ class Kernel:
     def to_json(self) -> dict[str, Any]:
         facts = {name: value for name, value in vars(self).items() if name not in ("arch", "instructions")}
         code = [{"text": i.text, "file": i.file and str(i.file), "line": i.line} for i in self.instructions]
-        return {**facts, "limiter": self.limiter, "instructions": code}
+        return {**facts, "limiter": self.limiter, "bytes_in_flight": self.bytes_in_flight, "instructions": code}
 
 
 def read_kernels(assembly: str, arch: str, own_files: Collection[Path]) -> list[Kernel]:

@@ -61,6 +61,8 @@ def missing() -> str | None:
         return "the package ziglang is not installed"
     if not triton or not (triton / "backends/amd/include/hip/hip_runtime.h").is_file():
         return "no Triton with AMD's headers is installed"
+    if re.search(r"HIP_VERSION_MAJOR [1-6]\b", (triton / "backends/amd/include/hip/hip_version.h").read_text()):
+        return "this Triton's AMD headers are older than ROCm 7"
     return None
 
 

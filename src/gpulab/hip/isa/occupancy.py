@@ -17,6 +17,7 @@ _CDNA_SGPRS = 800  # of one SIMD. RDNA has enough for every wave.
 class Occupancy:
     limits: dict[str, int]  # the waves per SIMD that each resource would allow by itself
     blocks: int  # the whole blocks that one unit holds
+    waves_in_whole_blocks: int  # per SIMD. It can be below the compiler's figure, which counts registers by the wave.
 
     @property
     def waves_per_simd(self) -> int:
@@ -24,7 +25,7 @@ class Occupancy:
 
     @property
     def limiter(self) -> str:
-        """ "wave slots" (nothing is lost), "VGPRs", "SGPRs", "block size" or "LDS": the first that binds."""
+        """The first that binds, of "wave slots" (nothing is lost), "VGPRs", "SGPRs", "block size" and "LDS"."""
         return min(self.limits, key=self.limits.__getitem__)
 
 
@@ -60,4 +61,5 @@ def occupancy(arch: str, vgprs: int, lds_bytes: int = 0, block_size: int = 256, 
         "block size": waves(by_size),
         "LDS": waves(by_lds),
     }
-    return Occupancy(limits, min(by_size, by_lds, whole_blocks(min(by_vgprs, by_sgprs))))
+    blocks = min(by_size, by_lds, whole_blocks(min(by_vgprs, by_sgprs)))
+    return Occupancy(limits, blocks, waves(blocks))

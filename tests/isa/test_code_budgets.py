@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import pytest
+
+import gpulab
+from gpulab.exercises import code_budgets
+from gpulab.exercises.catalogue import find_exercise
+from gpulab.exercises.spec import CodeBudget
+
+ANSWER = """
+__global__ void never_launched(double* x) { *x *= 3; }
+__global__ void add(const float* a, const float* b, float* out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = a[i] + b[i];
+}
+extern "C" void solve(const float* a, const float* b, float* out, int n) {
+  add<<<(n + 255) / 256, 256, 16384>>>(a, b, out, n);
+}
+"""
+
+
+def check(write, *budgets, text=ANSWER):
+    return gpulab.check(replace(find_exercise("vector-add"), code_budgets=budgets), write(text), target="cpu")
+
+
+def test_limits_are_inclusive_and_spare_kernels_that_never_run(write):
+    limits = {"waves_per_simd": 4, "lds_bytes": 16384, "bytes_in_flight": 8, "scratch_bytes": 0}
+    verdict = check(
+        write, *(CodeBudget(*item, "") for item in limits.items()), CodeBudget("instructions", 0, "", "f64")
+    )
+    assert verdict.passed and not verdict.remark, str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("budget", "words"),
+    [
+        (CodeBudget("waves_per_simd", 5, "advice"), "on gfx942 add gets 4 of the 5 waves"),
+        (CodeBudget("lds_bytes", 16383, "advice"), "takes 16,384 bytes of LDS"),
+        (CodeBudget("instructions", 1, "advice", "global_load"), "from line 5:\n      if (i < n)"),
+    ],
+    ids=lambda value: getattr(value, "measure", ""),
+)
+def test_the_verdict_names_what_is_over(budget, words, write):
+    verdict = check(write, budget)
+    assert verdict.failure.kind == "over-budget" and words in str(verdict) and "advice" in str(verdict)
+
+
+def test_a_wrong_result_comes_before_the_budget(write):
+    verdict = check(write, CodeBudget("vgprs", 1, ""), text=ANSWER.replace("a[i] + b[i]", "a[i] - b[i]"))
+    assert verdict.failure.kind == "wrong-result"
+
+
+def test_with_no_compiler_the_verdict_says_what_was_not_checked(write, monkeypatch):
+    monkeypatch.setattr(code_budgets, "steadiest_compiler", lambda: None)
+    verdict = check(write, CodeBudget("vgprs", 1, ""))
+    assert verdict.passed and "was not checked" in str(verdict)
