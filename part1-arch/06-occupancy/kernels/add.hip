@@ -1,0 +1,10 @@
+// Chapter 2's first kernel: one element a thread.
+#include <hip/hip_runtime.h>
+
+__global__ void add(const float* a, const float* b, float* out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  float x = a[i];
+  float y = b[i];
+  out[i] = x + y;
+}
