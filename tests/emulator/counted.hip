@@ -29,6 +29,13 @@ __global__ void take_turns(float* out) {
   atomicAdd(out + 64, __shfl_xor(1.0f, 1));
 }
 
+__global__ void branches(float* out) {
+  if (threadIdx.x < 8) out[threadIdx.x] = 1;
+  else out[64 + threadIdx.x] = 2;
+  out[128 + threadIdx.x] = 3;
+  if (threadIdx.x < 4) out[192 + threadIdx.x] = 4;
+}
+
 int main(int, char** argv) {
   std::string name = argv[1];
   int stride = atoi(argv[2]);
@@ -41,5 +48,6 @@ int main(int, char** argv) {
   if (name == "lds2") lds_stride<double><<<1, 64>>>(stride);
   if (name == "lds4") lds_stride<float4><<<1, 64>>>(stride);
   if (name == "rejoin") rejoin<<<1, 64>>>(data, data + 64);
+  if (name == "branches") branches<<<1, 64>>>(data);
   if (name == "turns") take_turns<<<1, 64>>>(data);
 }

@@ -77,3 +77,8 @@ def test_rounds_of_a_loop_are_not_merged_and_the_trace_is_in_order():
     assert (counts.global_transactions, counts.barriers, counts.atomics, counts.shuffles) == (4 + 1, 4, 64, 1)
     assert [step.op for step in traced.trace] == ["write", "barrier"] * 4 + ["shuffle", "atomic"]
     assert (traced.trace[4].memory, traced.trace[4].lanes, traced.trace[4].offsets) == ("out", (2,), (8,))
+
+
+def test_the_trace_has_both_sides_of_a_branch_before_what_follows_it():
+    trace = launch("branches", arch="gfx942", traced_blocks=1).trace
+    assert [len(step.lanes) for step in trace] == [8, 56, 64, 4]

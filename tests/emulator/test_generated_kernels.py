@@ -8,8 +8,6 @@ import random
 import numpy as np
 import pytest
 
-import gpulab
-
 
 def exchange(rng, threads, number):
     """Through LDS, for several rounds."""

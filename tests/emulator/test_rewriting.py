@@ -19,10 +19,12 @@ template <class T> int operator<<(Box<T>, int n) { return n; }
 """
 # Tokens are separated by spaces, which the fuzzer replaces. Each launch adds its own power of two.
 DEFINITIONS = """
-template < class T , int N > static __global__ void add ( T * __restrict__ total , T amount = N ) { * total += amount ; }
+template < class T , int N > static __global__ void add ( T * __restrict__ total , T amount = N ) {
+  * total += amount ; }
 namespace inner { __global__ __launch_bounds__ ( 2 >> 1 ) void add ( int * total , int amount ) ; }
 __global__ void inner :: add ( int * const total , int amount ) {
-  LOCAL int a [ Box < Box < int >> :: size ] , * b , c [ 2 ] [ 2 ] ; static volatile __shared__ struct { int x , y ; } d ;
+  LOCAL int a [ Box < Box < int >> :: size ] , * b , c [ 2 ] [ 2 ] ;
+  static volatile __shared__ struct { int x , y ; } d ;
   a [ 0 ] = amount ; b = a ; c [ 1 ] [ 1 ] = * b ; d . y = c [ 1 ] [ 1 ] ; * total += d . y ; }
 KERNEL plain ( int * total , int amount , const char * ) { * total += amount ; }
 """

@@ -80,6 +80,19 @@ COLD void trace_access(const Site& site, uint64_t transactions, uint64_t conflic
   step->add("global_transactions", transactions).add("lds_bank_conflicts", conflicts);
 }
 
+// The lanes that ran first got here early, past a branch that this lane has only now been through. So in the
+// trace this access, and those that its lanes made after it, move behind what this lane has done.
+COLD void keep_in_order(Site& site) {
+  if (site.order < latest_order[current->thread]) {
+    std::vector<Site*> later;
+    for (Site* open : gathering)
+      if (open->order >= site.order && open->gathered & site.gathered) later.push_back(open);
+    std::sort(later.begin(), later.end(), [](const Site* a, const Site* b) { return a->order < b->order; });
+    for (Site* moved : later) moved->order = next_order++;
+  }
+  latest_order[current->thread] = site.order;
+}
+
 void count_access(Site& site) {
   if (!site.gathered) return;
   Counts& counts = count_instruction(site, site.gathered);
@@ -116,6 +129,7 @@ void gather_access(Site& site, const Allocation& allocation, uintptr_t address, 
     site.allocation = &allocation;
     site.order = next_order++;
   }
+  if (tracing) keep_in_order(site);
   site.gathered |= Mask(1) << current->lane;
   site.addresses[current->lane] = address;
 }

@@ -251,7 +251,7 @@ Index block_index(uint64_t block);
 // ---- trace.cpp
 
 extern bool tracing;  // this block
-extern uint64_t next_order;
+extern uint64_t next_order, latest_order[MAX_THREADS];
 void trace_block(uint64_t block);
 // Null when the trace is full. `order` places the step among the others.
 Record* trace_step(const char* op, const Site& site, unsigned first_thread, Mask active, uint64_t order);

@@ -1,10 +1,12 @@
 // The wave instructions of a launch's first blocks, one by one, from which lessons draw their pictures.
+#include <algorithm>
+
 #include "runtime.h"
 
 namespace gpulab {
 
 bool tracing;
-uint64_t next_order;
+uint64_t next_order, latest_order[MAX_THREADS];
 
 namespace {
 constexpr size_t MOST_TRACED_STEPS = 20000;
@@ -19,6 +21,9 @@ void trace_block(uint64_t block) {
 }
 
 Record* trace_step(const char* op, const Site& site, unsigned first_thread, Mask active, uint64_t order) {
+  for_each_lane(active, [&](unsigned lane) {
+    latest_order[first_thread + lane] = std::max(latest_order[first_thread + lane], order);
+  });
   if ((trace_is_cut = traced_steps.size() == MOST_TRACED_STEPS)) return nullptr;
   Record& step = traced_steps.emplace_back().add("op", op).add("order", order).add_stack("stack", site.stack);
   return &step.add("block", traced_block).add("wave", first_thread / settings.wave_size).add("active", active);
