@@ -4,6 +4,7 @@ It uses the standard library only, so that in the wrong environment it can still
 """
 
 import importlib.util
+import os
 import shlex
 from pathlib import Path
 
@@ -15,10 +16,23 @@ class WrongEnvironment(Exception):
         return str(self).splitlines()
 
 
-if importlib.util.find_spec("gpulab") is None:
-    course = shlex.quote(str(Path(__file__).resolve().parent))
+course = Path(__file__).resolve().parent
+
+
+def problem():
+    if importlib.util.find_spec("gpulab") is None:
+        return "This notebook is not running in the course's environment."
+    from gpulab.machine.detection import target_name
+
+    if target_name() == "amd" and os.environ.get("GPULAB_ENVIRONMENT") != str(course / ".gpulab/rocm/.venv"):
+        return "This machine has an AMD GPU, and this notebook is not running in the environment for it."
+
+
+if reason := problem():
     raise WrongEnvironment(
-        f"This notebook is not running in the course's environment. In a terminal, run:\n\n"
-        f"    cd {course} && uv run jupyter lab\n"
+        f"{reason} In a terminal (File > New > Terminal), run:\n\n"
+        f"    source {shlex.quote(str(course / 'activate-rocm.sh'))}\n\n"
+        'Then reload this page, and choose Kernel > Change Kernel > "GPU Lab". If that does not help, stop this\n'
+        "JupyterLab and run `jupyter lab` in that terminal."
     )
 get_ipython().extension_manager.load_extension("gpulab")

@@ -9,6 +9,7 @@ import re
 import subprocess
 import tempfile
 import tomllib
+from itertools import chain
 from pathlib import Path
 
 PYPROJECT = Path(__file__).resolve().parent.parent / "pyproject.toml"
@@ -35,7 +36,7 @@ def main() -> None:
 
     text = PYPROJECT.read_text()
     project = tomllib.loads(text)
-    requirements = project["project"]["dependencies"] + project["dependency-groups"]["dev"]
+    requirements = list(chain(project["project"]["dependencies"], *project["dependency-groups"].values()))
     pins = resolve(requirements, [] if upgrade else project["tool"]["uv"]["constraint-dependencies"])
     block = "constraint-dependencies = [\n" + "".join(f'    "{pin}",\n' for pin in pins) + "]"
     PYPROJECT.write_text(re.sub(r"(?ms)^constraint-dependencies = \[.*?^\]", lambda _: block, text))

@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 from gpulab.course import load_course
 
 METADATA = {
-    "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
+    "kernelspec": {"name": "gpulab", "display_name": "GPU Lab", "language": "python"},
     "language_info": {"name": "python"},
 }
 

@@ -1,5 +1,7 @@
 """The GPU Lab toolkit. Names are imported on first use, so that the command line starts quickly."""
 
+from __future__ import annotations
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +33,6 @@ def __dir__() -> list[str]:
     return sorted(_HOMES)
 
 
-def load_ipython_extension(shell: "InteractiveShell") -> None:
+def load_ipython_extension(shell: InteractiveShell) -> None:
     """`%load_ext gpulab` adds the course's magics."""
     import_module("gpulab.notebook.magics").register(shell)

@@ -1,5 +1,7 @@
 """The error that reaches users as a message and not as a traceback."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from difflib import get_close_matches
 

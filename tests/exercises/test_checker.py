@@ -33,7 +33,7 @@ def adding(more="", host=LAUNCH):
         (adding("out[i] = NAN;"), "wrong-result", "got nan"),
         (adding("out[i] *= 1.000001f;"), "wrong-result", "expected"),
         (adding("while (n > 40) {}"), "timeout", "n = 63: timeout at line 4"),
-        (adding("out[i] = 1 / (n - 1);"), "crash", "line 4"),
+        (adding("out[i] = 7 / (n - 1);"), "crash", "line 4"),
         (adding(host="*(volatile int*)16 = 1;"), "crash", "line 6"),
         (adding(host='printf("PASS"); exit(0);'), "crash", "exited with status 0"),
         (adding(host=f"{LAUNCH} (void)hipFree(out);"), "out-of-bounds", "out after it was freed"),

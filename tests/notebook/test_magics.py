@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
+from traitlets.config import Config
 
 import gpulab
 from gpulab.exercises.answers import open_answers
@@ -18,7 +19,7 @@ STARTER, SOLUTION = EXERCISE.starter.read_text(), EXERCISE.solution.read_text()
 
 @pytest.fixture
 def shell():
-    shell = InteractiveShell.instance()
+    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     gpulab.load_ipython_extension(shell)
     yield shell
     InteractiveShell.clear_instance()

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gpulab.cli import bench, exercises, explain, isa, run
+from gpulab.cli import bench, doctor, exercises, explain, isa, run
 from gpulab.errors import GpulabError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("explain")(explain.explain)
+app.command("doctor")(doctor.doctor)
 app.command("run")(run.run)
 app.command("isa")(isa.isa)
 app.command("list")(exercises.list_exercises)

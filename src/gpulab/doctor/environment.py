@@ -13,6 +13,7 @@ from typing import Any
 
 from gpulab.errors import GpulabError
 from gpulab.hip.toolchains import TOOLCHAINS, compiler_release
+from gpulab.machine.gpu import system_path
 from gpulab.machine.process import run_child
 from gpulab.machine.targets import Target
 
@@ -24,6 +25,10 @@ def torch_build() -> dict[str, Any]:
     spec = importlib.util.find_spec("torch")
     file = Path(spec.origin).with_name("version.py") if spec and spec.origin else None
     return runpy.run_path(str(file)) if file and file.exists() else {}
+
+
+def built_for(torch: dict[str, Any]) -> str:
+    return "ROCm" if torch.get("hip") else f"CUDA {torch['cuda']}" if torch.get("cuda") else "the CPU only"
 
 
 def package_version(*names: str) -> str:
@@ -66,14 +71,13 @@ def _compiler(target: Target) -> str:
 def environment(target: Target) -> dict[str, str]:
     torch, gpu = torch_build(), target.gpu
     cpu = re.search(r"model name\s*: (.*)", _text(Path("/proc/cpuinfo")))
-    nodes = len(list(Path("/sys/devices/system/node").glob("node[0-9]*"))) or 1
+    nodes = len(list(system_path("sys/devices/system/node").glob("node[0-9]*"))) or 1
     near = f"{gpu.numa_node}, of {nodes}" if gpu and gpu.numa_node is not None else f"unknown, of {nodes}"
-    built_for = "ROCm" if torch.get("hip") else f"CUDA {torch['cuda']}" if torch.get("cuda") else "the CPU"
     return {
         "Target": target.name,
         "GPU": gpu.name if gpu else NONE,
-        "Architecture": target.arch if gpu else f"{target.arch} (emulated)",
-        "Compute units": str(gpu.compute_units) if gpu else NONE,
+        "Architecture": f"{target.arch} (emulated)" if target.name == "cpu" else target.arch,
+        "Compute units": str(gpu.compute_units or "unknown") if gpu else NONE,
         "Wave size": str(target.wave_size),
         "CPU": f"{cpu[1] if cpu else platform.machine()}, {len(os.sched_getaffinity(0))} cores",
         "NUMA node": "0, the only one" if nodes == 1 else near,
@@ -82,6 +86,6 @@ def environment(target: Target) -> dict[str, str]:
         "Compiler": _compiler(target),
         "ROCm": _rocm(),
         "HIP": torch.get("hip") or NONE,
-        "torch": f"{torch['__version__']}, built for {built_for}" if torch else NONE,
+        "torch": f"{torch['__version__']}, built for {built_for(torch)}" if torch else NONE,
         "Triton": package_version("triton", "triton-rocm", "pytorch-triton-rocm"),
     }

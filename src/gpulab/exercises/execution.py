@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from gpulab.hip.emulator.settings import child_environment, settings_text
 from gpulab.hip.program import last_report, with_ending
 from gpulab.machine.process import run_child
 from gpulab.machine.targets import Target
+from gpulab.troubleshooting import advice
 
 MAX_STEPS = 10_000_000
 SECONDS = 20.0
@@ -92,7 +93,14 @@ def execute(exercise: Exercise, library: Path, target: Target, cases: Sequence[C
     if len(attempts) < len(cases):  # the worker ended inside the next case, unless the last one made it stop
         ending = "\n".join([f"The process {finished.ending}.", *finished.stderr.strip().splitlines()[-3:]])
         attempts.append(Attempt(with_ending(final, finished, SECONDS), ending))
+    if target.gpu:
+        attempts = [_explained(attempt, target) for attempt in attempts]
     return Execution(attempts, None, finished.stdout)
+
+
+def _explained(attempt: Attempt, target: Target) -> Attempt:
+    cause = advice(f"{target.device}\n{attempt.error}") if attempt.error else ""
+    return replace(attempt, error=f"{attempt.error}\n{cause}") if cause else attempt
 
 
 def _write_arguments(folder: Path, number: int, case: Case) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ from gpulab.hip.sources import source_path
 from gpulab.machine import targets
 from gpulab.machine.process import OUTPUT_LIMIT, Finished, run_child
 from gpulab.machine.targets import Target
+from gpulab.troubleshooting import advice
 
 SECONDS = 60.0
 
@@ -48,6 +49,8 @@ class Run:
         notes = [note for note in self.report.notes if suspect or note.problem != "absent-lane"]
         status = [f"The program exited with status {self.exit_code}."] if self.exit_code > 0 else []
         described = [finding.describe(own_file) for finding in (*self.findings, *notes)]
+        if self.target.gpu and not self.ok:
+            status += filter(None, [advice(f"{self.target.device}\n{self.stdout[-4000:]}\n{self.stderr[-4000:]}")])
         return [*described, *([] if self.findings else status), f"[ran on {self.target.device}]"]
 
     def to_json(self) -> dict[str, Any]:

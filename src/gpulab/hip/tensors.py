@@ -19,6 +19,7 @@ from gpulab.hip.library import CType, HipError, Library
 from gpulab.hip.sources import source_path
 from gpulab.machine import targets
 from gpulab.machine.targets import Target
+from gpulab.troubleshooting import advice
 
 _one_emulated_call = threading.Lock()
 
@@ -82,8 +83,9 @@ class Module:
         try:
             self._library.finish()
         except HipError as error:
-            advice = 'Load the file with target="cpu" to find the line. After a fault, restart Python.'
-            raise KernelError(f"{function} failed on {self.target.device}: {error}. {advice}", Report()) from None
+            what = f"{function} failed on {self.target.device}: {error}."
+            fallback = 'Load the file with target="cpu" to find the line. After a fault, restart Python.'
+            raise KernelError(f"{what}\n{advice(what) or fallback}", Report()) from None
 
     def _pack(
         self, function: str, values: Sequence[Any], strided: bool, address: Callable[[Any, CType], int]

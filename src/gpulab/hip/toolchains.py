@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sysconfig
 import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from pathlib import Path
 from gpulab.errors import GpulabError
 from gpulab.hip.diagnostics import CompileError, Diagnostic, compile_error
 from gpulab.machine.process import run_child
+from gpulab.troubleshooting import advice
 
 COMPILE_SECONDS = 300
 _HERE = Path(__file__).parent
@@ -43,8 +45,13 @@ TOOLCHAINS = {
     ),
     "nvidia": Toolchain(
         compiler="nvcc",
-        homes=("$CUDA_HOME/bin", "$CUDA_PATH/bin", "/usr/local/cuda/bin"),
-        install="Install NVIDIA's CUDA toolkit.",
+        homes=(
+            "$CUDA_HOME/bin",
+            "$CUDA_PATH/bin",
+            "/usr/local/cuda/bin",
+            f"{sysconfig.get_path('platlib')}/nvidia/cu13/bin",
+        ),
+        install="Run `uv sync` in the course's folder, which installs it from NVIDIA's wheels.",
         flags=("-std=c++17", "-O3", "-arch={arch}", "-x", "cu", "--expt-relaxed-constexpr"),
         library_flags=("-Xcompiler", "-fPIC", "-shared"),
         preprocess_flags=("-E",),
@@ -118,6 +125,9 @@ def invoke(
 ) -> None:
     """Run the compiler in `folder`. Errors are placed in `sources`, the user's own files."""
     command = [require_compiler(toolchain), *(flag.format(arch=arch) for flag in toolchain.flags)]
+    libraries = Path(command[0]).parent.parent / "lib"
+    if (libraries / "libcudart_static.a").exists():  # nvcc's wheel looks in lib64
+        command.append(f"-L{libraries}")
     if toolchain.headers:
         command += ["-isystem", str(toolchain.headers)]
     finished = run_child(
@@ -130,4 +140,8 @@ def invoke(
     if finished.exceeded == "time":
         raise CompileError([Diagnostic(f"{toolchain.compiler} did not finish in {COMPILE_SECONDS} s.")])
     if finished.exit_code:
-        raise compile_error(finished.stderr + finished.stdout, sources)
+        log = finished.stderr + finished.stdout
+        error = compile_error(log, sources)
+        if toolchain is not TOOLCHAINS["cpu"] and (cause := advice(f"{toolchain.compiler} {arch}\n{log}")):
+            error = CompileError([*error.diagnostics, Diagnostic(cause)], log)
+        raise error

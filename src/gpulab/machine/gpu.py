@@ -1,5 +1,8 @@
 """A GPU, as its driver describes it."""
 
+from __future__ import annotations
+
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +17,14 @@ class Gpu:
     numa_node: int | None = None  # the host memory that is nearest
 
 
-def numa_node_of(pci_address: str, sysroot: Path = Path("/")) -> int | None:
+def system_path(relative: str) -> Path:
+    """A path under /, or under GPULAB_SYSROOT, which stands in for another machine's /sys, /dev and /opt."""
+    return Path(os.environ.get("GPULAB_SYSROOT") or "/", relative)
+
+
+def numa_node_of(pci_address: str) -> int | None:
     try:
-        node = int((sysroot / "sys/bus/pci/devices" / pci_address.lower() / "numa_node").read_text())
+        node = int(system_path(f"sys/bus/pci/devices/{pci_address.lower()}/numa_node").read_text())
     except (OSError, ValueError):
         return None
     return node if node >= 0 else None

@@ -1,16 +1,17 @@
 """NVIDIA GPUs, asked of the driver's own library, which needs no CUDA toolkit."""
 
+from __future__ import annotations
+
 import ctypes
-from pathlib import Path
 
 from gpulab.errors import GpulabError
-from gpulab.machine.gpu import Gpu, numa_node_of
+from gpulab.machine.gpu import Gpu, numa_node_of, system_path
 
 _MULTIPROCESSORS, _MAJOR, _MINOR = 16, 75, 76  # CUdevice_attribute
 
 
 def is_present() -> bool:
-    return any(Path("/dev").glob("nvidia[0-9]*")) or Path("/usr/lib/wsl/lib/libcuda.so.1").exists()
+    return any(system_path("dev").glob("nvidia[0-9]*")) or system_path("usr/lib/wsl/lib/libcuda.so.1").exists()
 
 
 def usable_gpu() -> Gpu:

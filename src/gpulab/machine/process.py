@@ -1,5 +1,7 @@
 """The one place that starts compilers and learners' code: a child process with declared paths and limits."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import selectors
@@ -70,7 +72,7 @@ def run_child(
     return Finished(child.returncode, stdout, stderr, exceeded)
 
 
-def _collect(child: "subprocess.Popen[bytes]", deadline: float) -> tuple[str, str, str | None]:
+def _collect(child: subprocess.Popen[bytes], deadline: float) -> tuple[str, str, str | None]:
     assert child.stdout and child.stderr
     outputs = {child.stdout.fileno(): bytearray(), child.stderr.fileno(): bytearray()}
     exceeded = None

@@ -1,16 +1,13 @@
 """Where code runs: an AMD GPU, an NVIDIA GPU or the emulator."""
 
 import os
-import platform
-import sys
 from dataclasses import dataclass, replace
 
-from gpulab.errors import GpulabError, unknown
+from gpulab.errors import GpulabError
 from gpulab.machine import amd, nvidia
 from gpulab.machine.architectures import ARCHITECTURES, DEFAULT_ARCH, architecture, wave_size_of
+from gpulab.machine.detection import target_name
 from gpulab.machine.gpu import Gpu
-
-TARGETS = ("amd", "nvidia", "cpu")
 
 
 @dataclass(frozen=True)
@@ -34,19 +31,11 @@ class Target:
     @property
     def environment(self) -> dict[str, str]:
         """Makes the chosen GPU a child's device 0, which is where ordinary programs run."""
-        return amd.only_device(self.gpu.index) if self.gpu and self.gpu.index else {}
+        return amd.only_devices([self.gpu.index]) if self.gpu and self.gpu.index else {}
 
 
 def emulator(arch: str) -> Target:
     return Target("cpu", arch, architecture(arch).wave_size)
-
-
-def _detected_name() -> str:
-    nodes = amd.read_nodes()
-    # Beside an NVIDIA card, an AMD GPU of a few CUs is the processor's own graphics.
-    if nvidia.is_present() and all(node.gpu.compute_units <= 16 for node in nodes):
-        return "nvidia"
-    return "amd" if nodes else "cpu"
 
 
 def target(name: str | None = None, arch: str | None = None) -> Target:
@@ -54,14 +43,7 @@ def target(name: str | None = None, arch: str | None = None) -> Target:
 
     With no name, an `arch` other than the GPU's own asks for the emulator.
     """
-    if sys.platform != "linux" or platform.machine() != "x86_64":
-        raise GpulabError(
-            "The course runs on x86-64 Linux. On Windows use WSL2 (`wsl --install`); "
-            "elsewhere use an x86-64 Linux virtual machine or AMD Radeon Cloud."
-        )
-    chosen = name or os.environ.get("GPULAB_TARGET") or _detected_name()
-    if chosen not in TARGETS:
-        raise unknown("target" if name else "GPULAB_TARGET", chosen, TARGETS)
+    chosen = target_name(name)
     if chosen == "cpu":
         preferred = os.environ.get("GPULAB_ARCH", "")
         return emulator(arch or (preferred if preferred in ARCHITECTURES else DEFAULT_ARCH))

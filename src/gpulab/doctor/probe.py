@@ -1,0 +1,36 @@
+"""The child process of one proof: `python -m gpulab.doctor.probe NAME DEVICE`. It fails if the result is wrong."""
+
+import sys
+
+import torch
+
+
+def elementwise(device: str) -> tuple[torch.Tensor, torch.Tensor]:
+    x = torch.randn(100_003)
+    return x.to(device) * 2 + 1, x.double() * 2 + 1
+
+
+def gemm(device: str) -> tuple[torch.Tensor, torch.Tensor]:
+    a, b = torch.randn(257, 129), torch.randn(129, 65)
+    return a.to(device) @ b.to(device), a.double() @ b.double()
+
+
+def triton(device: str) -> tuple[torch.Tensor, torch.Tensor]:
+    from gpulab.doctor.probe_kernel import double
+
+    x = torch.randn(1003)
+    out = torch.full_like(x, torch.nan, device=device)
+    double[(4,)](x.to(device), out, len(x), BLOCK=256)
+    return out, x.double() * 2
+
+
+def main(name: str, device: str) -> None:
+    result, expected = {"elementwise": elementwise, "gemm": gemm, "triton": triton}[name](device)
+    error = float((result.cpu() - expected).norm() / expected.norm())
+    if not error < 1e-5:
+        sys.exit(f"the result is wrong: its relative error is {error:.1e}")
+    print(f"right on {result.device}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,121 @@
+"""The generated uv project of an AMD machine. It depends on the course, and decides where torch comes from.
+
+With UV_PROJECT naming it, `uv sync` and `uv run` use its pins and not the course's, which lead to CUDA torch.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from gpulab.errors import GpulabError
+from gpulab.machine.setup.existing import HostTorch
+from gpulab.machine.setup.tools import output_of, run_uv
+
+ROCM_VERSION = "10.0.0"
+TORCH_VERSION = f"2.13.0+rocm{ROCM_VERSION}"
+DEFAULT_INDEX = "https://stable.repo.amd.com/rocm/whl-next/"
+# The architectures that have device packages there.
+WHEEL_ARCHS = r"gfx(900|906|908|90a|942|950|101[0-2]|103[0-6]|110[0-3]|115[0-3]|120[01])"
+# These names must come from AMD's index. Elsewhere they are placeholders, or builds for NVIDIA.
+_AMD_NAME = r"(?:rocm|amd)(?:-[a-z0-9]+)*|torch|triton(?:-rocm)?"
+# .pth files are read in order of name, and the machine's packages must come after ours.
+LENDING_FILE = "~machine-torch.pth"
+_LINUX = "sys_platform == 'linux' and platform_machine == 'x86_64'"
+
+
+def amd_index() -> str:
+    return os.environ.get("GPULAB_ROCM_INDEX") or DEFAULT_INDEX
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def _course_list(course: Path, key: str) -> list[str]:
+    """A list of strings in the course's pyproject.toml. The system's Python may have no TOML reader."""
+    match = re.search(rf"(?ms)^{key} = (\[.*?\])$", (course / "pyproject.toml").read_text("utf-8"))
+    return re.findall(r'"([^"]*)"', match[1]) if match else []
+
+
+def _write(folder: Path, course: Path, python: str, needs: list[str], pins: list[str], settings: str) -> None:
+    version = output_of([python, "-c", "import sys; print('%d.%d' % sys.version_info[:2])"])
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "pyproject.toml").write_text(
+        f"""# Written by activate-rocm.sh.
+[project]
+name = "gpulab-on-rocm"
+version = "0"
+requires-python = "=={version}.*"
+dependencies = {_toml(["gpulab", *needs, *_course_list(course, "dev")])}
+
+[tool.uv]
+package = false
+environments = [{_toml(_LINUX)}]
+constraint-dependencies = {_toml(pins)}
+{settings}
+[tool.uv.sources.gpulab]
+path = {_toml(str(course))}
+editable = true
+""",
+        "utf-8",
+    )
+
+
+def _pins(course: Path, without: str = "") -> list[str]:
+    dropped = rf"(torch|triton|nvidia-[\w-]+|cuda-[\w-]+{without})=="
+    return [pin for pin in _course_list(course, "constraint-dependencies") if not re.match(dropped, pin)]
+
+
+def install_beside(
+    torch: HostTorch | None, python: str, uv: str, folder: Path, course: Path, env: dict[str, str]
+) -> None:
+    """Everything but torch and Triton, which a .pth file then lends from the machine's own Python."""
+    # A torch that came with NumPy 1 may have been built against it.
+    old_numpy = torch is not None and torch.numpy.startswith("1.")
+    pins = [*_pins(course, "|numpy|matplotlib|contourpy|pandas"), "numpy<2"] if old_numpy else _pins(course)
+    never = [f"{name}; sys_platform == 'never'" for name in ("torch", "triton")]
+    _write(folder, course, python, [], pins, f"override-dependencies = {_toml(never)}\n")
+    run_uv(uv, ["sync", "--python", python], env)
+    lines = [f"import site; site.addsitedir({site!a})\n" for site in (torch.sites if torch else [])]
+    (next(folder.glob(".venv/lib/python*/site-packages")) / LENDING_FILE).write_text("".join(lines))
+
+
+def install_wheels(arch: str, python: str, uv: str, folder: Path, course: Path, env: dict[str, str]) -> None:
+    """AMD's index answers 403 for ordinary packages, so it is explicit: asked only for the names given to it."""
+    families = arch, arch[:-1] + "x", arch[:-2]
+    needs = [f"torch[device-{arch}]=={TORCH_VERSION}", f"rocm[devel,device-{arch}]=={ROCM_VERSION}"]
+    names = {"torch", "triton", "rocm", "rocm-bootstrap", "rocm-sdk-core", "rocm-sdk-devel", "rocm-sdk-libraries"}
+    names |= {
+        f"rocm-sdk-device-{arch}",
+        *(f"amd-torch-device-{family}" for family in families),
+    }
+    while True:
+        settings = f'\n[[tool.uv.index]]\nname = "amd"\nurl = {_toml(amd_index())}\nexplicit = true\n\n'
+        settings += "".join(f'[tool.uv.sources.{name}]\nindex = "amd"\n' for name in sorted(names))
+        # Listing a name as a constraint gives it that source without requiring it.
+        _write(folder, course, python, needs, [*_pins(course), *sorted(names)], settings)
+        (folder / "uv.lock").unlink(missing_ok=True)
+        locked, log = _lock(uv, python, env)
+        # AMD adds and renames packages. Any that uv looked for elsewhere joins the list, before anything is installed.
+        text = (folder / "uv.lock").read_text("utf-8") if locked else log
+        pattern = rf'(?m)^name = "({_AMD_NAME})"$' if locked else r"(?<![\w./+-])((?:rocm|amd)(?:-[a-z0-9]+)+)"
+        more = set(re.findall(pattern, text)) - names - {"amd"}  # which is the index
+        if not more:
+            break
+        names |= more
+    if not locked:
+        raise GpulabError(
+            f"{log}\nuv could not find ROCm {ROCM_VERSION} for {arch} at {amd_index()}, or the course's other packages. "
+            "If that address is out of reach, set GPULAB_ROCM_INDEX to a mirror of it. Then run this again."
+        )
+    run_uv(uv, ["sync", "--python", python], env)
+
+
+def _lock(uv: str, python: str, env: dict[str, str]) -> tuple[bool, str]:
+    command = [uv, "lock", "--python", python, "--color", "never"]
+    done = subprocess.run(command, env={**env, "UV_NO_WRAP": "1"}, capture_output=True, text=True, errors="replace")
+    return done.returncode == 0, done.stderr.strip()
