@@ -22,13 +22,17 @@ def test_solution_passes(exercise):
     verdict = gpulab.check(exercise, exercise.solution)
     assert verdict.passed, str(verdict)
     wanted = ["cpu", "cpu"] + ([gpulab.target().name] if gpulab.target().gpu else [])
+    if exercise.language == "python":
+        wanted = ["python"]
     assert [outcome.target.name for outcome in verdict.outcomes] == wanted
 
 
 @each_exercise
 def test_starter_is_not_attempted_and_fails_once_touched(exercise, write):
     assert gpulab.check(exercise, exercise.starter).status == "not attempted"
-    verdict = gpulab.check(exercise, write(exercise.starter.read_text() + "// touched\n", header=False), target="cpu")
+    comment = "# touched\n" if exercise.language == "python" else "// touched\n"
+    touched = write(exercise.starter.read_text() + comment, exercise.file_name, header=False)
+    verdict = gpulab.check(exercise, touched, target="cpu")
     skip_if_a_budget_went_unchecked(exercise, verdict)
     assert verdict.status == "failed"
     assert verdict.failure.kind != "compile-error", str(verdict)
@@ -39,7 +43,7 @@ def test_starter_is_not_attempted_and_fails_once_touched(exercise, write):
     [pytest.param(e, mistake, id=f"{e.id}: {mistake.name}") for e in EXERCISES for mistake in e.mistakes],
 )
 def test_mistake_fails_for_its_reason(exercise, mistake, write):
-    answer = write(mistake.applied_to(exercise.solution.read_text()), header=False)
+    answer = write(mistake.applied_to(exercise.solution.read_text()), exercise.file_name, header=False)
     verdict = gpulab.check(exercise, answer, target="cpu")
     skip_if_a_budget_went_unchecked(exercise, verdict)
     assert verdict.status == "failed"

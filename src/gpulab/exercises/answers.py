@@ -1,4 +1,4 @@
-"""The learner's folder: `<id>.hip`, every answer that it replaced, and the last verdict on each."""
+"""The learner's folder: `<id>.hip` or `<id>.py`, every answer that it replaced, and the last verdict on each."""
 
 import hashlib
 import json

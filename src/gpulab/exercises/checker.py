@@ -1,4 +1,4 @@
-"""Checks an answer: on the emulator at both wave sizes, then on the GPU if there is one."""
+"""Checks an answer: on the emulator at both wave sizes, then on the GPU if there is one. Python runs just once."""
 
 import secrets
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +12,7 @@ from gpulab.exercises.catalogue import find_exercise
 from gpulab.exercises.code_budgets import judge_code, unchecked_remark
 from gpulab.exercises.execution import execute
 from gpulab.exercises.judging import judge
+from gpulab.exercises.python_checker import try_python
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.verdict import Failure, Outcome, Verdict
 from gpulab.files import read_text, shorten
@@ -46,21 +47,25 @@ def check(
     """Check `file`, or else the saved answer, whose verdict is then remembered. Inputs are new unless seeded."""
     spec = find_exercise(exercise) if isinstance(exercise, str) else exercise
     if file is not None:
-        return _check_file(spec, source_path(file), target, seed)
+        return _check_file(spec, Path(file), target, seed)
     saved = open_answers(answers)
     text = saved.text(spec)
     if text is None:
         return Verdict(spec.id, remark=f"Answer it in {spec.folder.name}, or in {shorten(saved.path(spec))}.")
-    verdict = _check_file(spec, source_path(saved.path(spec)), target, seed)
+    verdict = _check_file(spec, saved.path(spec), target, seed)
     saved.record(spec, text, verdict)
     return verdict
 
 
-def _check_file(exercise: Exercise, source: Path, target: str | None, seed: int | None) -> Verdict:
+def _check_file(exercise: Exercise, file: Path, target: str | None, seed: int | None) -> Verdict:
+    source = file.expanduser().resolve() if exercise.language == "python" else source_path(file)
     if exercise.is_untouched(read_text(source)):
         return Verdict(exercise.id)
     seed = secrets.randbits(64) if seed is None else seed
     machine = targets.target(target)
+    if exercise.language == "python":
+        outcome, printed = try_python(exercise, source, machine, seed)
+        return Verdict(exercise.id, (outcome,), _quote_output(printed, "It printed:") if printed.strip() else "")
     with ThreadPoolExecutor() as pool:
         if machine.gpu:  # compile for it meanwhile; any error is met again below
             pool.submit(build_library, source, machine, functions=["solve"])
@@ -68,7 +73,7 @@ def _check_file(exercise: Exercise, source: Path, target: str | None, seed: int 
     outcomes, printed = [outcome for outcome, _ in runs], runs[0][1]
 
     failures = [outcome.failure for outcome in outcomes if outcome.failure]
-    remarks = [_quote_output(printed)] if printed.strip() else []
+    remarks = [_quote_output(printed, "It printed, on the 32-lane emulator:")] if printed.strip() else []
     if not failures and (unchecked := unchecked_remark(exercise.code_budgets)):
         remarks.append(unchecked)
     if len(failures) == 1 and failures[0].kind != "over-budget":
@@ -102,9 +107,7 @@ def _try(exercise: Exercise, source: Path, target: Target, seed: int) -> tuple[O
     return Outcome(target, failure), run.printed
 
 
-def _quote_output(printed: str) -> str:
+def _quote_output(printed: str, heading: str) -> str:
     lines = printed.strip().splitlines()
     more = [f"    ... and {len(lines) - _PRINTED_LINES:,} more lines"] if len(lines) > _PRINTED_LINES else []
-    return "\n".join(
-        ["It printed, on the 32-lane emulator:", *(f"    {x[:200]}" for x in lines[:_PRINTED_LINES]), *more]
-    )
+    return "\n".join([heading, *(f"    {x[:200]}" for x in lines[:_PRINTED_LINES]), *more])

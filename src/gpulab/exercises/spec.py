@@ -78,19 +78,22 @@ class Mistake:
 class Exercise:
     id: str
     title: str
-    parameters: str  # of `extern "C" void solve(...)`, as in "const float* in, float* out, int n"
-    cases: Callable[[np.random.Generator, Target], Iterable[Case]]  # smallest first
+    parameters: (
+        str  # of `extern "C" void solve(...)`, as in "const float* in, float* out, int n"; or of `def solve(...)`
+    )
+    cases: Callable[[np.random.Generator, Target], Iterable[Any]]  # smallest first: Cases, or for Python Calls
     hints: tuple[str, ...]
     mistakes: tuple[Mistake, ...]
-    language: str = "hip"
+    language: str = "hip"  # or "python"
     code_budgets: tuple[CodeBudget, ...] = field(default=(), kw_only=True)
+    seconds: float = field(default=10.0, kw_only=True)  # for all the cases of a Python answer
     # Filled in by the catalogue.
     folder: Path = field(default=Path(), repr=False)
     task: str | None = None
 
     @property
     def file_name(self) -> str:
-        return f"{self.id}.hip"
+        return f"{self.id}.py" if self.language == "python" else f"{self.id}.hip"
 
     @property
     def solution(self) -> Path:

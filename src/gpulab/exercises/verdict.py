@@ -7,6 +7,7 @@ from typing import Any
 from gpulab.machine.targets import Target
 
 PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
+PYTHON = Target("python", "", 0)  # stands for the target where the answer is a Python function
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,14 @@ class Outcome:
     failure: Failure | None
 
     @property
+    def device(self) -> str:
+        return "Python" if self.target == PYTHON else self.target.device
+
+    @property
     def label(self) -> str:
         target = self.target
+        if target == PYTHON:
+            return "fresh inputs"
         return target.device if target.gpu else f"emulated {target.arch} ({target.wave_size} lanes)"
 
 
@@ -72,5 +79,5 @@ class Verdict:
             "status": self.status,
             "reason": f"{self.headline}\n{self.details}".rstrip(),
             "kind": self.failure.kind if self.failure else None,
-            "devices": [{"device": o.target.device, "passed": not o.failure} for o in self.outcomes],
+            "devices": [{"device": o.device, "passed": not o.failure} for o in self.outcomes],
         }
