@@ -1,17 +1,32 @@
 """What lessons call to show things. Presentation only."""
 
+from gpulab.notebook.access_pictures import draw_banks, draw_cache_lines, show_banks, show_cache_lines
 from gpulab.notebook.figures import explore, plot_bench, show_figure
+from gpulab.notebook.lane_picture import draw_lanes, show_lanes
+from gpulab.notebook.line_counts import show_counts
 from gpulab.notebook.magics import last_run
 from gpulab.notebook.overview import show_chapters, show_progress
 from gpulab.notebook.text import show_source, show_table
+from gpulab.notebook.tracing import Trace, trace_answer, trace_of, trace_solve
 
 __all__ = [
+    "Trace",
+    "draw_banks",
+    "draw_cache_lines",
+    "draw_lanes",
     "explore",
     "last_run",
     "plot_bench",
+    "show_banks",
+    "show_cache_lines",
     "show_chapters",
+    "show_counts",
     "show_figure",
+    "show_lanes",
     "show_progress",
     "show_source",
     "show_table",
+    "trace_answer",
+    "trace_of",
+    "trace_solve",
 ]

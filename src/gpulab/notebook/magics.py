@@ -76,12 +76,16 @@ class CourseMagics(Magics):
     @magic_arguments.magic_arguments()
     @magic_arguments.argument("--target", help="amd, nvidia or cpu")
     @magic_arguments.argument("--arch", help="the architecture to emulate, as in gfx942")
+    @magic_arguments.argument("--trace", action="store_true", help="emulate, and keep the steps of each first block")
     @cell_magic
     def hip(self, line: str, cell: str) -> None:
         """Build the cell as a HIP program, and run it."""
         options, source = magic_arguments.parse_argstring(self.hip, line), _cell_file(cell)
+        if options.trace and options.target not in (None, "cpu"):
+            raise GpulabError(f"Only the emulator can trace. Remove --trace or --target {options.target}.")
+        target, flags = "cpu" if options.trace else options.target, [f"-I{os.getcwd()}"]
         try:
-            result = run(source, target=options.target, arch=options.arch, flags=[f"-I{os.getcwd()}"])
+            result = run(source, target=target, arch=options.arch, flags=flags, traced_blocks=int(options.trace))
         except CompileError as error:
             raise GpulabError(f"This does not compile.\n{error.describe(source)}") from None
         print(_run_text(result, source))
