@@ -93,8 +93,8 @@ def _row(axes: "Axes", row: int, width: int, spans: Spans, colour: str) -> None:
     axes.broken_barh(boxes, (row - 0.42, 0.84), facecolor=colour, edgecolor="white", linewidth=0.8)
     for (first, end), lanes in spans.items():
         if (end - first) * 64 >= width:  # there is room for a number
-            label = f"{lanes[0]}{'+' * (len(lanes) > 1)}"
-            axes.text((first + end) / 2, row + 0.04, label, ha="center", va="center", fontsize=7.5, in_layout=False)
+            label, size = f"{lanes[0]}{'+' * (len(lanes) > 1)}", 7.5 if (end - first) * 32 >= width else 5.5
+            axes.text((first + end) / 2, row + 0.04, label, ha="center", va="center", fontsize=size, in_layout=False)
 
 
 def draw_cache_lines(trace: Trace, step: Step | None = None) -> "Figure":
