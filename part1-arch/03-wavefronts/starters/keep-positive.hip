@@ -1,0 +1,17 @@
+#include <hip/hip_runtime.h>
+
+// Each block is one wave, and has one row.
+__global__ void keep_positive(const float* in, float* out, int cols) {
+  int row = blockIdx.x, lane = threadIdx.x;
+  int kept = 0;  // in earlier rounds
+  for (int first = 0; first < cols; first += warpSize) {
+    // Load one element, vote, store it if it is positive, and bring `kept` up to date.
+  }
+}
+
+extern "C" void solve(const float* in, float* out, int rows, int cols) {
+  int wave_size;  // warpSize exists only in kernels, so the host has to ask
+  (void)hipDeviceGetAttribute(&wave_size, hipDeviceAttributeWarpSize, 0);
+  (void)hipMemsetAsync(out, 0, sizeof(float) * rows * cols);
+  keep_positive<<<rows, wave_size>>>(in, out, cols);
+}
