@@ -1,0 +1,18 @@
+// Momentum, version 2: a struct of arrays. The lanes' masses are neighbours, and the other fields stay in memory.
+#include <hip/hip_runtime.h>
+
+struct Particles {
+  const float *x, *y, *z, *vx, *vy, *vz, *mass, *charge;
+};
+
+__global__ void momentum(Particles particles, float* out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = particles.mass[i] * particles.vx[i];
+}
+
+// The benchmark passes the same particles in both layouts.
+extern "C" void solve(const float* structs, const float* arrays, float* out, int n) {
+  auto field = [&](size_t number) { return arrays + number * n; };
+  Particles particles{field(0), field(1), field(2), field(3), field(4), field(5), field(6), field(7)};
+  momentum<<<(n + 255) / 256, 256>>>(particles, out, n);
+}
