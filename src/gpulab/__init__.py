@@ -20,6 +20,9 @@ _HOMES = {
     "isa": "gpulab.hip.isa.compile",
     "check": "gpulab.exercises.checker",
     "bench": "gpulab.exercises.timing",
+    "trace": "gpulab.traces.loading",
+    "profile": "gpulab.traces.profiling",
+    "compare": "gpulab.traces.comparison",
 }
 
 

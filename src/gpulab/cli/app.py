@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gpulab.cli import bench, doctor, exercises, explain, isa, run
+from gpulab.cli import bench, doctor, exercises, explain, isa, run, trace
 from gpulab.errors import GpulabError
 
 app = typer.Typer(
@@ -25,6 +25,8 @@ app.command("check")(exercises.check)
 app.command("hint")(exercises.hint)
 app.command("solution")(exercises.solution)
 app.command("bench")(bench.bench)
+app.command("trace")(trace.trace)
+app.command("profile", context_settings={"allow_interspersed_args": False})(trace.profile)
 
 
 def main() -> None:

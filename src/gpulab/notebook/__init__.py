@@ -7,6 +7,7 @@ from gpulab.notebook.line_counts import show_counts
 from gpulab.notebook.magics import last_run
 from gpulab.notebook.overview import show_chapters, show_progress
 from gpulab.notebook.text import show_source, show_table
+from gpulab.notebook.timelines import show_timeline
 from gpulab.notebook.tracing import Trace, trace_answer, trace_of, trace_solve
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "show_progress",
     "show_source",
     "show_table",
+    "show_timeline",
     "trace_answer",
     "trace_of",
     "trace_solve",

@@ -63,7 +63,10 @@ hipError_t copy(void* to, const void* from, size_t bytes, hipMemcpyKind kind, ui
   Span target = check_span(to, bytes, both || kind == hipMemcpyHostToDevice, "write", pc);
   Span source = check_span(from, bytes, both || kind == hipMemcpyDeviceToHost, "read", pc);
   if (!target.valid || !source.valid) return fail(hipErrorInvalidValue);
+  int64_t start = event_clock();
   memmove(to, from, bytes);
+  auto side = [](const Span& span) { return std::string(span.writers && !span.pinned ? "D" : "H"); };
+  log_event("copies", side(source) + "to" + side(target), start, {bytes});
   if (target.writers && source.writers && !target.pinned) memmove(target.writers, source.writers, bytes);
   else if (target.writers) std::fill_n(target.writers, bytes, Writer::Host);
   return hipSuccess;

@@ -72,7 +72,10 @@ void launch(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t) {
   } else {
     order_launch();
     begin_lds(lds_bytes);
+    int64_t start = event_clock();
     fail(run_grid());
+    log_event("dispatches", kernel.name, start,
+              {grid.x * block.x, grid.y * block.y, grid.z * block.z, block.x, block.y, block.z, lds_in_use});
     report_launch();
   }
   running = nullptr;

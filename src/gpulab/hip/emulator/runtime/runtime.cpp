@@ -3,6 +3,7 @@
 #include "api_device.cpp"
 #include "api_memory.cpp"
 #include "counts.cpp"
+#include "events.cpp"
 #include "fibers.cpp"
 #include "half.cpp"
 #include "host_atomics.cpp"

@@ -244,6 +244,8 @@ class Record {
 Record* finding(const char* problem, const std::vector<uintptr_t>& stack, const Lane* lane, uint64_t variant = 0);
 Record* finding_here(const char* problem, uintptr_t pc);
 void add_launch(Record launch);
+int64_t event_clock();
+void log_event(const char* table, const std::string& name, int64_t start, std::initializer_list<uint64_t> numbers);
 const char* describe(Access access);
 Index thread_index(unsigned thread);
 Index block_index(uint64_t block);

@@ -1,0 +1,45 @@
+"""Sums up hardware counters, and says what a zero does and does not mean."""
+
+import re
+from typing import Any
+
+from gpulab.traces.recording import Recording
+
+# Derived counters are percentages or rates of one dispatch. Adding them up would mean nothing.
+_RATIO = re.compile(r"(Hit|Busy|Percent|Stalled|StalledByLDS|Conflict|Util|Utilization|Latency|Insts)$|^Mean")
+_RDNA_COUNTER = re.compile(r"GL[12]C_|SQC_LDS|GRBM_EA_BUSY")
+_RDNA_SGPRS = 128
+
+
+def by_kernel(recording: Recording) -> list[dict[str, Any]]:
+    groups = recording.counters.groupby(["name", "counter"])["value"].agg(["size", "mean", "sum"])
+    return [
+        {
+            "kernel": kernel,
+            "counter": counter,
+            "dispatches": int(count),
+            "mean": float(mean),
+            "total": None if _RATIO.search(counter) else float(total),
+        }
+        for (kernel, counter), count, mean, total in groups.fillna(0).itertuples()
+    ]
+
+
+def all_zero(recording: Recording) -> list[str]:
+    moved = (recording.counters["value"].fillna(0) != 0).groupby(recording.counters["counter"]).any()
+    return list(moved.index[~moved]) if len(moved) else []
+
+
+def explain_zeros(recording: Recording) -> str:
+    if not (names := all_zero(recording)):
+        return ""
+    sgprs = recording.dispatches["sgprs"].dropna()
+    radeon = (len(sgprs) and (sgprs == _RDNA_SGPRS).all()) or any(
+        map(_RDNA_COUNTER.match, recording.counters["counter"].unique())
+    )
+    return (
+        f"{', '.join(names)} read zero in every dispatch. That is no evidence that nothing happened. "
+        f"{'This looks like a Radeon, where' if radeon else 'On a Radeon (RDNA 3 and 4)'} many counters silently "
+        "read zero at the default power level, `auto`. With root, run `amd-smi set -g N -l stable_std` and collect "
+        "again. Believe a zero only after the same counter has moved for a kernel that must move it."
+    )

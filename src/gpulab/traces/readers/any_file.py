@@ -1,0 +1,63 @@
+"""Chooses a file's reader by its content, since people rename files."""
+
+import json
+import re
+import zlib
+from pathlib import Path
+
+from gpulab.errors import GpulabError
+from gpulab.traces.readers import chrome, database, rocprof_csv, rocprof_json, summary
+from gpulab.traces.readers.sheet import find_header
+from gpulab.traces.readers.text import HEAD_BYTES, head, open_text
+from gpulab.traces.recording import Recording
+
+FORMATS = "gpulab reads the CSV, JSON and SQLite files of rocprofv3 and rocprof, and torch.profiler's traces."
+
+
+class NotATrace(GpulabError):
+    """The file is no profiler's. In a folder it is passed over, as a damaged one never is."""
+
+
+def read_file(path: Path) -> Recording:
+    try:
+        return _read(path)
+    except (EOFError, zlib.error):
+        raise GpulabError(f"{path} is truncated or damaged: its gzip data ends too soon.") from None
+    except OSError as error:
+        raise GpulabError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        what = f"a record lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise GpulabError(f"{path} is not laid out as its profiler writes it: {what}.") from None
+
+
+def _read(path: Path) -> Recording:
+    start = head(path)
+    if not start.strip():
+        raise GpulabError(f"{path} is empty. The program may have been killed before the profiler wrote it.")
+    if start.startswith(database.MAGIC):
+        return database.read(path)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise NotATrace(f"{path} is a workbook or a zip archive. Unpack it, or use the CSV that the profiler wrote.")
+    with open_text(path) as file:
+        text = file.read(HEAD_BYTES)
+        if re.match(r'\s*(\{\s*("|\}|$)|\[\s*[{\]])', text):
+            return _read_json(path, text + file.read())
+        if summary.MARK in text:
+            return summary.read(text + file.read())
+    if header := find_header(path, rocprof_csv.KNOWN):
+        return rocprof_csv.read(path, header)
+    raise NotATrace(f"{path} holds no timings or counters under headings that a profiler writes. {FORMATS}")
+
+
+def _read_json(path: Path, text: str) -> Recording:
+    try:
+        data = json.loads(text, parse_float=str, strict=False)
+    except json.JSONDecodeError as error:
+        ours = "traceEvents" in text or rocprof_json.KEY in text or "schemaVersion" in text
+        message = f"{path} is truncated or damaged: its JSON breaks off at line {error.lineno}, column {error.colno}."
+        raise (GpulabError if ours else NotATrace)(message) from None
+    if isinstance(data, dict) and rocprof_json.KEY in data:
+        return rocprof_json.read(data)
+    if "traceEvents" in data or (isinstance(data, list) and data and "ph" in data[0]):
+        return chrome.read(data)
+    raise NotATrace(f"{path} is JSON, but holds no timings or counters. {FORMATS}")

@@ -1,0 +1,1 @@
+"""How `profile` records a program on each target."""

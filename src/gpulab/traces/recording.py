@@ -1,0 +1,104 @@
+"""What a profiler saw, in the same tables whichever profiler it was."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gpulab.traces.activity import Activity, by_gpu
+from gpulab.traces.frames import frame, joined
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    calls: int
+    total_ns: int | None  # None if the file holds counters and no times
+    full_name: str
+
+
+def _table(kind: str) -> Any:
+    return field(default_factory=partial(frame, kind))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recording:
+    source: str
+    device: str = ""
+    gpu_time: bool = True  # False: the times are a CPU's, and say nothing about a GPU
+    dispatches: pd.DataFrame = _table("dispatches")
+    copies: pd.DataFrame = _table("copies")
+    calls: pd.DataFrame = _table("calls")  # the host's calls of the runtime
+    counters: pd.DataFrame = _table("counters")
+    kernel_totals: pd.DataFrame = _table("kernel_totals")  # from statistics, which have no single dispatches
+    other_totals: pd.DataFrame = _table("other_totals")
+    notes: tuple[str, ...] = ()
+    # Of a program that `profile` ran:
+    stdout: str = ""
+    stderr: str = ""
+    exit_code: int = 0
+    folder: Path | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.device or 'a GPU that the file does not name'}, from {self.source}"
+
+    @cached_property
+    def kernels(self) -> tuple[Kernel, ...]:
+        """Longest first."""
+        keys = ["name", "full_name"]
+        if len(self.dispatches):
+            totals = self.dispatches.groupby(keys)["duration_ns"].agg(["size", "sum"])
+        elif len(self.kernel_totals):
+            totals = self.kernel_totals.groupby(keys)[["calls", "total_ns"]].sum()
+        else:
+            counted = self.counters.groupby(keys)["dispatch"].nunique().sort_values(ascending=False)
+            return tuple(Kernel(name, int(calls), None, full) for (name, full), calls in counted.items())
+        found = [Kernel(name, int(calls), int(total), full) for (name, full), calls, total in totals.itertuples()]
+        return tuple(sorted(found, key=lambda kernel: -(kernel.total_ns or 0)))
+
+    @cached_property
+    def activity(self) -> tuple[Activity, ...]:
+        """For each GPU, the busiest first. Empty where gaps would mean nothing: on a CPU, or under counters."""
+        if not self.gpu_time or len(self.counters) or not len(self.dispatches):
+            return ()
+        return by_gpu(self.dispatches, self.copies, self.calls)
+
+    @property
+    def advice(self) -> tuple[Any, ...]:
+        from gpulab.traces.advice import advise
+
+        return advise(self)
+
+    def between(self, start_ns: int, end_ns: int | None = None) -> "Recording":
+        """The dispatches, copies and calls that start in this stretch of the trace's own clock."""
+
+        def cut(table: pd.DataFrame) -> pd.DataFrame:
+            inside = table["start_ns"] >= start_ns
+            if end_ns is not None:
+                inside &= table["start_ns"] < end_ns
+            return table[inside].reset_index(drop=True)
+
+        tables = cut(self.dispatches), cut(self.copies), cut(self.calls)
+        return Recording(self.source, self.device, self.gpu_time, *tables, notes=self.notes)
+
+    def call_totals(self) -> pd.DataFrame:
+        """`name`, `calls` and `total_ns` of the host's calls, longest first."""
+        traced = self.calls.groupby("name")["duration_ns"].agg(calls="size", total_ns="sum").reset_index()
+        rest = self.other_totals[~self.other_totals["name"].isin(traced["name"])]
+        return joined([traced, rest]).sort_values("total_ns", ascending=False, ignore_index=True)
+
+    def report(self, top: int = 10) -> str:
+        from gpulab.traces.report import report
+
+        return report(self, top)
+
+    def to_json(self) -> dict[str, Any]:
+        from gpulab.traces.report import to_json
+
+        return to_json(self)
+
+    def __repr__(self) -> str:
+        return self.report()
