@@ -6,6 +6,7 @@ It uses the standard library only, so that in the wrong environment it can still
 import importlib.util
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 from IPython import get_ipython
@@ -22,9 +23,11 @@ course = Path(__file__).resolve().parent
 def problem():
     if importlib.util.find_spec("gpulab") is None:
         return "This notebook is not running in the course's environment."
+    from gpulab.doctor.environment import torch_build
     from gpulab.machine.detection import target_name
 
-    if target_name() == "amd" and os.environ.get("GPULAB_ENVIRONMENT") != str(course / ".gpulab/rocm/.venv"):
+    activated = os.environ.get("GPULAB_ENVIRONMENT") == str(course / ".gpulab/rocm/.venv")
+    if target_name() == "amd" and not activated and not (torch_build().get("hip") and shutil.which("hipcc")):
         return "This machine has an AMD GPU, and this notebook is not running in the environment for it."
 
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import textwrap
@@ -54,3 +55,50 @@ def cli(tmp_path):
         return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, **options)
 
     return cli
+
+
+@pytest.fixture
+def sysroot(tmp_path, monkeypatch):
+    """An empty machine for detection to read. `sysroot.add_gpu` gives it a card."""
+    for name in list(os.environ):
+        if name.endswith("_VISIBLE_DEVICES") or name.startswith(("HSA_OVERRIDE", "GPULAB_TARGET", "GPULAB_ARCH")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GPULAB_SYSROOT", str(tmp_path / "sysroot"))
+    return Sysroot(tmp_path / "sysroot")
+
+
+class Sysroot:
+    def __init__(self, path):
+        self.path, self.nodes = path, path / "sys/class/kfd/kfd/topology/nodes"
+        self.write(self.nodes / "0/properties", "cpu_cores_count 16\nsimd_count 0\n")
+
+    def write(self, relative, text=""):
+        file = self.path / relative
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+        return file
+
+    def add_gpu(self, version=110000, compute_units=96, vendor=4098, opens=True):
+        number, simds, lanes = len(list(self.nodes.iterdir())), *((4, 64) if version < 100000 else (2, 32))
+        facts = {
+            "simd_count": compute_units * simds,
+            "simd_per_cu": simds,
+            "wave_front_size": lanes,
+            "gfx_target_version": version,
+            "vendor_id": vendor,
+            "drm_render_minor": 127 + number,
+            "location_id": number << 8,
+            "unique_id": 0xABC0 + number,
+        }
+        self.write(self.nodes / f"{number}/properties", "".join(f"{key} {value}\n" for key, value in facts.items()))
+        self.write("dev/kfd")
+        if opens:
+            self.write(f"dev/dri/renderD{127 + number}")
+
+
+@pytest.fixture
+def captures():
+    folder = ROOT.parent / "shared" / "captures"
+    if not folder.is_dir():
+        pytest.skip("needs ../shared/captures, real tool output that is not part of the project")
+    return folder

@@ -108,7 +108,7 @@ def identity(toolchain: Toolchain) -> list[str | bytes]:
     variables = (*toolchain.variables, "CPATH", "CPLUS_INCLUDE_PATH")
     headers = sorted(toolchain.headers.rglob("*.h")) if toolchain.headers else []
     return [
-        repr(toolchain),
+        repr([toolchain.flags, toolchain.library_flags, toolchain.preprocess_flags]),
         require_compiler(toolchain),
         compiler_version(toolchain),
         *(os.environ.get(name, "") for name in variables),
@@ -130,12 +130,14 @@ def invoke(
         command.append(f"-L{libraries}")
     if toolchain.headers:
         command += ["-isystem", str(toolchain.headers)]
+    # English messages with plain quotes. hipcc may be a Python script, which an ASCII locale would break.
+    env = {"LC_ALL": "C"} if toolchain is TOOLCHAINS["cpu"] else {"LANGUAGE": "en"}
     finished = run_child(
         [*command, *arguments],
         scratch=folder,
         reads=list(sources),
         seconds=COMPILE_SECONDS,
-        env={"LC_ALL": "C"},
+        env=env,
     )
     if finished.exceeded == "time":
         raise CompileError([Diagnostic(f"{toolchain.compiler} did not finish in {COMPILE_SECONDS} s.")])

@@ -42,7 +42,7 @@ def _runtime_key() -> str:
 def version() -> str:
     """Changes whenever the emulator would build something different from the same source."""
     steps = [Path(__file__), _HERE / "rewrite.py", Path(tokens.__file__)]
-    return digest([_runtime_key(), *(path.read_bytes() for path in steps)])
+    return digest([str(_HERE), _runtime_key(), *(path.read_bytes() for path in steps)])
 
 
 def architecture_flags(arch: str, contents: Collection[bytes]) -> list[str]:

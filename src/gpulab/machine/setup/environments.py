@@ -94,6 +94,7 @@ def rocm_environment(course: Path, state: Path, arch: str, is_dtk: bool, gpu_ope
     if ready := _load(venv, key):
         return ready
     uv = find_uv(state)
+    folder.mkdir(exist_ok=True)
     _clear(venv)
 
     say("Looking for a ROCm PyTorch on this machine.")

@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import subprocess
 from pathlib import Path
 
 from gpulab.errors import GpulabError
@@ -41,28 +40,35 @@ def _course_list(course: Path, key: str) -> list[str]:
     return re.findall(r'"([^"]*)"', match[1]) if match else []
 
 
-def _write(folder: Path, course: Path, python: str, needs: list[str], pins: list[str], settings: str) -> None:
+def _write(folder: Path, python: str, needs: list[str], settings: str) -> None:
     version = output_of([python, "-c", "import sys; print('%d.%d' % sys.version_info[:2])"])
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(exist_ok=True)
     (folder / "pyproject.toml").write_text(
         f"""# Written by activate-rocm.sh.
 [project]
 name = "gpulab-on-rocm"
 version = "0"
 requires-python = "=={version}.*"
-dependencies = {_toml(["gpulab", *needs, *_course_list(course, "dev")])}
+dependencies = {_toml(needs)}
 
 [tool.uv]
 package = false
 environments = [{_toml(_LINUX)}]
-constraint-dependencies = {_toml(pins)}
-{settings}
-[tool.uv.sources.gpulab]
-path = {_toml(str(course))}
-editable = true
-""",
+{settings}""",
         "utf-8",
     )
+
+
+def _write_with_course(
+    folder: Path, course: Path, python: str, needs: list[str], pins: list[str], settings: str
+) -> None:
+    source = f"[tool.uv.sources.gpulab]\npath = {_toml(str(course))}\neditable = true\n"
+    needs = ["gpulab", *needs, *_course_list(course, "dev")]
+    _write(folder, python, needs, f"constraint-dependencies = {_toml(pins)}\n{settings}\n{source}")
+
+
+def _index_table(option: str) -> str:
+    return f'\n[[tool.uv.index]]\nname = "amd"\nurl = {_toml(amd_index())}\n{option}\n\n'
 
 
 def _pins(course: Path, without: str = "") -> list[str]:
@@ -78,44 +84,39 @@ def install_beside(
     old_numpy = torch is not None and torch.numpy.startswith("1.")
     pins = [*_pins(course, "|numpy|matplotlib|contourpy|pandas"), "numpy<2"] if old_numpy else _pins(course)
     never = [f"{name}; sys_platform == 'never'" for name in ("torch", "triton")]
-    _write(folder, course, python, [], pins, f"override-dependencies = {_toml(never)}\n")
+    _write_with_course(folder, course, python, [], pins, f"override-dependencies = {_toml(never)}\n")
     run_uv(uv, ["sync", "--python", python], env)
     lines = [f"import site; site.addsitedir({site!a})\n" for site in (torch.sites if torch else [])]
     (next(folder.glob(".venv/lib/python*/site-packages")) / LENDING_FILE).write_text("".join(lines))
 
 
 def install_wheels(arch: str, python: str, uv: str, folder: Path, course: Path, env: dict[str, str]) -> None:
-    """AMD's index answers 403 for ordinary packages, so it is explicit: asked only for the names given to it."""
-    families = arch, arch[:-1] + "x", arch[:-2]
-    needs = [f"torch[device-{arch}]=={TORCH_VERSION}", f"rocm[devel,device-{arch}]=={ROCM_VERSION}"]
-    names = {"torch", "triton", "rocm", "rocm-bootstrap", "rocm-sdk-core", "rocm-sdk-devel", "rocm-sdk-libraries"}
-    names |= {
-        f"rocm-sdk-device-{arch}",
-        *(f"amd-torch-device-{family}" for family in families),
-    }
-    while True:
-        settings = f'\n[[tool.uv.index]]\nname = "amd"\nurl = {_toml(amd_index())}\nexplicit = true\n\n'
-        settings += "".join(f'[tool.uv.sources.{name}]\nindex = "amd"\n' for name in sorted(names))
-        # Listing a name as a constraint gives it that source without requiring it.
-        _write(folder, course, python, needs, [*_pins(course), *sorted(names)], settings)
-        (folder / "uv.lock").unlink(missing_ok=True)
-        locked, log = _lock(uv, python, env)
-        # AMD adds and renames packages. Any that uv looked for elsewhere joins the list, before anything is installed.
-        text = (folder / "uv.lock").read_text("utf-8") if locked else log
-        pattern = rf'(?m)^name = "({_AMD_NAME})"$' if locked else r"(?<![\w./+-])((?:rocm|amd)(?:-[a-z0-9]+)+)"
-        more = set(re.findall(pattern, text)) - names - {"amd"}  # which is the index
-        if not more:
-            break
-        names |= more
-    if not locked:
-        raise GpulabError(
-            f"{log}\nuv could not find ROCm {ROCM_VERSION} for {arch} at {amd_index()}, or the course's other packages. "
-            "If that address is out of reach, set GPULAB_ROCM_INDEX to a mirror of it. Then run this again."
-        )
+    """Each AMD package is tied to AMD's index. uv does that only for direct dependencies, so all are listed."""
+    wanted = [f"torch[device-{arch}]=={TORCH_VERSION}", f"rocm[devel,device-{arch}]=={ROCM_VERSION}"]
+    packages = _amd_packages(wanted, python, uv, folder.with_name("rocm-names"), env)
+    sources = "".join(f'[tool.uv.sources.{name}]\nindex = "amd"\n' for name in packages)
+    needs = [*wanted, *(f"{name}=={version}" for name, version in packages.items())]
+    _write_with_course(folder, course, python, needs, _pins(course), _index_table("explicit = true") + sources)
     run_uv(uv, ["sync", "--python", python], env)
 
 
-def _lock(uv: str, python: str, env: dict[str, str]) -> tuple[bool, str]:
-    command = [uv, "lock", "--python", python, "--color", "never"]
-    done = subprocess.run(command, env={**env, "UV_NO_WRAP": "1"}, capture_output=True, text=True, errors="replace")
-    return done.returncode == 0, done.stderr.strip()
+def _amd_packages(wanted: list[str], python: str, uv: str, folder: Path, env: dict[str, str]) -> dict[str, str]:
+    """The version of each AMD package that `wanted` brings. AMD adds and renames them, so uv is asked.
+
+    Nothing is installed from this resolution. The index answers 403 for ordinary packages, which would stop uv.
+    """
+    _write(folder, python, wanted, _index_table("ignore-error-codes = [403]"))
+    (folder / "uv.lock").unlink(missing_ok=True)
+    try:
+        run_uv(uv, ["lock", "--python", python], {**env, "UV_PROJECT": str(folder), "UV_INDEX_STRATEGY": "first-index"})
+    except GpulabError:
+        raise GpulabError(
+            f"uv could not find {' and '.join(wanted)} at {amd_index()}, for the reason above. "
+            "If that address is out of reach, set GPULAB_ROCM_INDEX to a mirror of it. Then run this again."
+        ) from None
+    entry = rf'(?m)^name = "({_AMD_NAME})"\nversion = "(.*)"\nsource = {{ registry = "(.*)" }}'
+    found = re.findall(entry, (folder / "uv.lock").read_text("utf-8"))
+    amd_source = next(source for name, _, source in found if name == "torch")
+    if strays := [name for name, _, source in found if source != amd_source]:
+        raise GpulabError(f"{amd_index()} lacks {', '.join(strays)}. Packages of that name elsewhere are not AMD's.")
+    return {name: version for name, version, _ in found}

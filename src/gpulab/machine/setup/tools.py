@@ -73,7 +73,8 @@ def find_uv(state: Path) -> str:
     arguments = ["install", "--quiet", "--upgrade", "--only-binary=:all:", "--target", str(state / "uv"), "uv"]
     pips = [[sys.executable, "-m", "pip"], ["pip3"], ["pip"]]
     pip = next((pip for pip in pips if output_of([*pip, "--version"])), None)
-    if not pip or subprocess.call([*pip, *arguments], stdout=sys.stderr) or not ours.exists():
+    env = {**os.environ, "PIP_ROOT_USER_ACTION": "ignore"}
+    if not pip or subprocess.call([*pip, *arguments], env=env, stdout=sys.stderr) or not ours.exists():
         cause = "pip could not fetch it" if pip else "there is no pip to fetch it with (sudo apt install python3-pip)"
         raise GpulabError(f"uv is missing, and {cause}. See https://docs.astral.sh/uv/ for other ways to install it.")
     return str(ours)

@@ -1,0 +1,125 @@
+"""Each fault that the doctor knows gets its cause and its fix."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+import gpulab
+from gpulab.doctor import devices, proofs, software, workplace
+from gpulab.machine import topology
+
+
+def failures(checks):
+    return {check.name: f"{check.detail} {check.fix}" for check in checks if not check.ok}
+
+
+def test_this_machine_is_proved_by_computing(cli):
+    report = json.loads(cli("doctor", "--json").stdout)
+    passed = {check["name"] for check in report["checks"] if check["ok"]}
+    assert passed >= {"HIP program", "elementwise kernel", "GEMM", "Triton kernel"}
+    assert report["target"] == gpulab.target().name
+    assert {"GPU", "Compute units", "NUMA node", "uv", "ROCm", "HIP", "torch", "Triton"} <= set(report["environment"])
+
+
+def test_gpus_are_listed_even_when_they_cannot_be_used(cli, sysroot, monkeypatch):
+    sysroot.add_gpu(opens=False)
+    monkeypatch.delenv("GPULAB_SYSROOT")
+    done = cli("doctor", "--sysroot", sysroot.path, "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["target"]) == (1, "amd")
+    assert [(gpu["arch"], gpu["compute_units"], gpu["wave_size"]) for gpu in report["gpus"]] == [("gfx1100", 96, 32)]
+    failed = {check["name"]: check for check in report["checks"] if not check["ok"]}
+    assert "renderD128 is missing" in failed["device access"]["detail"] and "not tried" in failed["GEMM"]["detail"]
+    assert all(check["fix"] for check in failed.values())
+
+
+@pytest.mark.parametrize(
+    ("variables", "name", "words"),
+    [
+        ({}, "first device", "export HIP_VISIBLE_DEVICES=1"),
+        ({"ROCR_VISIBLE_DEVICES": "1", "CUDA_VISIBLE_DEVICES": "1"}, "visibility", "the second counts from 0"),
+        ({"HIP_VISIBLE_DEVICES": "1", "CUDA_VISIBLE_DEVICES": "0"}, "visibility", "disagree"),
+        ({"HIP_VISIBLE_DEVICES": "1", "HSA_OVERRIDE_GFX_VERSION": "10.3.0"}, "architecture override", "be gfx1030"),
+        ({"HIP_VISIBLE_DEVICES": "1", "HSA_OVERRIDE_GFX_VERSION": "11.0.0"}, None, None),
+        ({"ROCR_VISIBLE_DEVICES": "1", "HIP_VISIBLE_DEVICES": "0"}, None, None),
+    ],
+)
+def test_device_faults(sysroot, monkeypatch, variables, name, words):
+    sysroot.add_gpu(100306, 2)
+    sysroot.add_gpu()
+    for variable, value in variables.items():
+        monkeypatch.setenv(variable, value)
+    found = failures(devices.amd_checks(topology.read_nodes()))
+    assert list(found) == ([name] if name else []) and (not name or words in found[name])
+
+
+@pytest.mark.parametrize(
+    ("build", "words"), [({"cuda": "13.0"}, "CUDA 13.0"), ({}, "CPU only"), ({"hip": "7.2"}, None)]
+)
+def test_the_wrong_torch_on_an_amd_machine(monkeypatch, build, words):
+    monkeypatch.setattr(software, "torch_build", lambda: {"__version__": "2.13.0", **build})
+    check = software.torch_check("amd")
+    assert check.ok if words is None else (not check.ok and words in check.detail and "activate-rocm" in check.fix)
+
+
+def test_missing_device_packages(tmp_path, monkeypatch):
+    for name in ["rocm-sdk-core", "rocm-sdk-libraries", "rocm-sdk-device-gfx1100", "amd-torch-device-gfx1100"]:
+        folder = tmp_path / f"{name.replace('-', '_')}-10.0.0.dist-info"
+        folder.mkdir()
+        (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 10.0.0\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert software.device_packages("gfx1100").ok
+    assert "amd-torch-device-gfx1032 not installed" in software.device_packages("gfx1032").detail
+
+
+def test_missing_headers(sysroot, monkeypatch):
+    for path in ["usr/lib/gcc/x86_64-linux-gnu/9/crtbegin.o", "usr/include/c++/9/cmath"]:
+        sysroot.write(path)
+    assert software.cpp_headers().ok
+    sysroot.write("usr/lib/gcc/x86_64-linux-gnu/14/crtbegin.o")
+    assert "libstdc++-14-dev" in software.cpp_headers().fix
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: str(sysroot.path))
+    assert f"python3.{sys.version_info.minor}-dev" in software.python_headers().fix
+
+
+def test_a_running_jupyterlab_without_the_widget_extension(sysroot, monkeypatch):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(sysroot.path / "data"))
+    command = [str(sysroot.path / "lab/bin/jupyter-lab"), "-c", "echo up; read line"]
+    with subprocess.Popen(command, executable=shutil.which("sh"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as lab:
+        lab.stdout.readline()
+        sysroot.write("data/runtime/jpserver-1.json", json.dumps({"pid": lab.pid}))
+        assert f"{sysroot.path}/lab has no widget extension" in workplace.widgets().detail
+        sysroot.write("data/labextensions/@jupyter-widgets/jupyterlab-manager/package.json")
+        assert workplace.widgets().ok
+
+
+@pytest.mark.parametrize(
+    ("mount", "lasts"),
+    [
+        ("", False),
+        ("2 1 8:1 /kubelet/pods/x/volumes/kubernetes.io~empty-dir/w /workspace rw - ext4 /dev/sda1 rw\n", False),
+        ("2 1 0:9 / /workspace rw shared:3 - ceph 10.0.0.1:/volume rw\n", True),
+    ],
+)
+def test_a_temporary_workspace(sysroot, mount, lasts):
+    sysroot.write("proc/self/mountinfo", f"1 0 0:1 / / rw - overlay overlay rw\n{mount}")
+    assert workplace.storage(sysroot.path / "workspace/course").ok == lasts
+    assert workplace.storage(sysroot.path / "home/course") is None
+
+
+def test_a_proof_that_crashes_is_explained(sysroot, monkeypatch):
+    sysroot.add_gpu()
+    sysroot.write("site/torch.py", "raise RuntimeError('HIP error: invalid device function')")
+    log = "x.hip:1:1: error: cannot find ROCm device library; provide its path"
+    sysroot.write("bin/hipcc", f'#!/bin/sh\n[ "$1" = --version ] || {{ echo "{log}" >&2; exit 1; }}').chmod(0o755)
+    monkeypatch.setenv("PYTHONPATH", str(sysroot.path / "site"), prepend=":")
+    monkeypatch.setenv("PATH", str(sysroot.path / "bin"), prepend=":")
+    found = failures(proofs.prove(gpulab.target()))
+    assert len(found) == 4 and "HIP_DEVICE_LIB_PATH" in found["HIP program"]
+    assert "invalid device function" in found["GEMM"] and "architecture" in found["GEMM"]
+    with pytest.raises(gpulab.CompileError, match="HIP_DEVICE_LIB_PATH"):
+        gpulab.run(sysroot.write("program.hip", "int main() {}"))
