@@ -1,6 +1,7 @@
 """The one timer, for our kernels and for torch alike."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import torch
@@ -44,3 +45,18 @@ def interleaved(samplers: Mapping[str, Callable[[], float]], rounds: int = ROUND
         name: Time(*np.percentile(values[WARM_UP_ROUNDS:], [50, 10, 90]).round(6).tolist())
         for name, values in samples.items()
     }
+
+
+def cold_times(calls: Mapping[str, Callable[[], object]], rounds: int = 15) -> dict[str, float]:
+    """The median milliseconds of each call, taking turns, each from a cold cache."""
+    timer = Timer()
+    times = interleaved({name: partial(timer.once, call) for name, call in calls.items()}, rounds)
+    return {name: time.ms for name, time in times.items()}
+
+
+def floats_that_fit(wanted: int, arrays: int) -> int:
+    """`wanted`, halved until that many arrays of it fill at most half of the GPU's free memory."""
+    torch.cuda.empty_cache()
+    while wanted > 1 and 4 * wanted * arrays > torch.cuda.mem_get_info()[0] // 2:
+        wanted //= 2
+    return wanted

@@ -1,6 +1,5 @@
 """The child process that measures a ladder: `python -m gpulab.measure.worker OP TARGET OUT.json [ANSWER]`."""
 
-import platform
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -11,14 +10,13 @@ from pathlib import Path
 
 import torch
 
-import gpulab
 from gpulab.errors import GpulabError
 from gpulab.hip.sources import content_hash
 from gpulab.hip.tensors import KernelError, Module, load
-from gpulab.hip.toolchains import TOOLCHAINS, compiler_release
 from gpulab.machine import targets
 from gpulab.machine.targets import Target
 from gpulab.measure import results
+from gpulab.measure.experiments import versions
 from gpulab.measure.ladder import YOUR_ANSWER, find_benchmark
 from gpulab.measure.results import Measurement, Result
 from gpulab.measure.spec import Benchmark, Problem
@@ -53,13 +51,7 @@ def _largest_problem(benchmark: Benchmark) -> tuple[dict[str, int], Problem]:
 
 
 def _blank(benchmark: Benchmark, target: Target, shape: Mapping[str, int], problem: Problem) -> Measurement:
-    versions = {
-        "gpulab": gpulab.__version__,
-        "python": platform.python_version(),
-        "torch": str(torch.__version__),
-        "compiler": compiler_release(TOOLCHAINS[target.name]),
-    }
-    facts = target.name, target.device, date.today().isoformat(), versions, problem.bytes_moved
+    facts = target.name, target.device, date.today().isoformat(), versions(target.name), problem.bytes_moved
     return Measurement(benchmark.op, dict(shape), *facts, benchmark.baseline, results=())
 
 

@@ -1,0 +1,16 @@
+from statistics import median
+
+
+def solve(gpu):
+    """The usual time of one launch whose data is not in the cache, in milliseconds."""
+    for _ in range(5):
+        gpu.launch()
+    times = []
+    for _ in range(21):
+        gpu.flush_cache()
+        start = gpu.record()
+        gpu.launch()
+        stop = gpu.record()
+        gpu.synchronize()
+        times.append(gpu.elapsed_ms(start, stop))
+    return median(times)
