@@ -9,7 +9,7 @@ from gpulab.traces.recording import Recording
 from gpulab.traces.units import duration
 
 BUSY_ENOUGH = 0.8
-COPY_SHARE = 0.15
+COPY_SHARE = 0.2
 SMALL_KERNEL_NS = 10_000
 FEW_BLOCKS = 32  # fewer than the compute units of any card that the course is meant for
 QUESTIONS = {"busy": "Is the GPU busy?", "data": "Is the data path clear?", "kernel": "Is the kernel fast?"}
@@ -26,8 +26,13 @@ class Advice:
 
 def advise(recording: Recording) -> tuple[Advice, ...]:
     if not recording.gpu_time:
-        text = "A CPU cannot tell. Count the launches and copies above, and profile on a GPU for the times."
-        return tuple(Advice(topic, None, text if topic == "busy" else "The same holds.") for topic in QUESTIONS)
+        return (
+            Advice(
+                "busy", None, f"Only a GPU can tell. Each of the {len(recording.dispatches):,} launches costs time."
+            ),
+            Advice("data", None, "Only a GPU can tell. Look above for copies that are repeated in a loop."),
+            Advice("kernel", None, "Only a GPU can tell. `gpulab run --json` counts a kernel's traffic and conflicts."),
+        )
     # With several GPUs, the busiest sets the pace.
     activity = recording.activity[0] if recording.activity else None
     busy, data = _busy(recording, activity), _data(recording, activity)
@@ -59,7 +64,8 @@ def _busy(recording: Recording, activity: Activity | None) -> Advice:
         said.append(f"The host allocates or frees {len(allocations):,} times, for {spent}: allocate once, and reuse.")
     if len(waits) >= max(4, len(kernels) / 20):
         said.append(f"The host waits for the GPU {len(waits):,} times, and each wait empties the queue: wait less.")
-    if len(kernels) >= 20 and (median := kernels["duration_ns"].median()) < SMALL_KERNEL_NS:
+    launch_bound = len(kernels) >= 20 and longest.duration_ns <= activity.idle_ns / 2
+    if launch_bound and (median := kernels["duration_ns"].median()) < SMALL_KERNEL_NS:
         said.append(
             f"Half of the {len(kernels):,} kernels take {duration(median)} or less, about the cost of a launch: "
             "fuse them, give each more work, or replay them as a graph."
@@ -103,12 +109,11 @@ def _kernel(recording: Recording, activity: Activity | None, waiting: bool) -> A
     if not total or not own:
         return Advice("kernel", None, "This holds no times of the program's kernels.")
     top, spent = own[0], own[0].total_ns or 0
-    said = [
-        f"{'Leave this until last.' if waiting else 'Look here.'} {clipped(top.name)} has {spent / total:.0%} of the kernel time."
-    ]
+    opening = "Leave this until last." if waiting else "Look here."
+    said = [f"{opening} {clipped(top.name)} has {spent / total:.0%} of the kernel time."]
     if activity:
         whole = sum(each.span_ns for each in recording.activity)
-        said.append(f"Twice as fast, it would save at most {min(spent / whole, 1) / 2:.0%} of the trace.")
+        said.append(f"Twice as fast, it would save at most {min(spent / whole, 1) / 2:.1%} of the trace.")
     rows = recording.dispatches[recording.dispatches["full_name"] == top.full_name]
     if len(rows):
         row = rows.loc[rows["duration_ns"].idxmax()]

@@ -26,4 +26,8 @@ def readable(symbol: str) -> str:
 
 def clipped(name: str, width: int = WIDTH) -> str:
     """Library kernels differ at both ends of their names, so the middle goes."""
-    return name if len(name) <= width else f"{name[: width - 15]}...{name[-12:]}"
+    if len(name) <= width:
+        return name
+    tile = re.search(r"_(MT\d+x\d+x\d+)_", name)  # rocBLAS's and hipBLASLt's differ first of all in their tile
+    end = f"{tile[1]}..." if tile else name[-12:]
+    return f"{name[: width - 3 - len(end)]}...{end}"

@@ -19,21 +19,19 @@ class Kernel:
     full_name: str
 
 
-def _table(kind: str) -> Any:
-    return field(default_factory=partial(frame, kind))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Recording:
     source: str
     device: str = ""
     gpu_time: bool = True  # False: the times are a CPU's, and say nothing about a GPU
-    dispatches: pd.DataFrame = _table("dispatches")
-    copies: pd.DataFrame = _table("copies")
-    calls: pd.DataFrame = _table("calls")  # the host's calls of the runtime
-    counters: pd.DataFrame = _table("counters")
-    kernel_totals: pd.DataFrame = _table("kernel_totals")  # from statistics, which have no single dispatches
-    other_totals: pd.DataFrame = _table("other_totals")
+    dispatches: pd.DataFrame = field(default_factory=partial(frame, "dispatches"))
+    copies: pd.DataFrame = field(default_factory=partial(frame, "copies"))
+    calls: pd.DataFrame = field(default_factory=partial(frame, "calls"))  # the host's calls of the runtime
+    counters: pd.DataFrame = field(default_factory=partial(frame, "counters"))
+    kernel_totals: pd.DataFrame = field(
+        default_factory=partial(frame, "kernel_totals")
+    )  # from statistics, which have no single dispatches
+    other_totals: pd.DataFrame = field(default_factory=partial(frame, "other_totals"))
     notes: tuple[str, ...] = ()
     # Of a program that `profile` ran:
     stdout: str = ""

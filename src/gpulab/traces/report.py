@@ -102,8 +102,13 @@ def _activity(recording: Recording) -> str:
     ]
     if lines and (first := recording.activity[0]).gaps:
         rows = [
-            [clipped(gap.after, 32), clipped(gap.before, 32), gap.host_call or "-"]
-            + [duration(gap.start_ns - first.start_ns), duration(gap.duration_ns)]
+            [
+                clipped(gap.after, 32),
+                clipped(gap.before, 32),
+                gap.host_call or "-",
+                duration(gap.start_ns - first.start_ns),
+                duration(gap.duration_ns),
+            ]
             for gap in first.gaps
         ]
         lines += ["", table(["longest gaps: after", "before", "host mostly in", "at", "length"], rows, left=3)]

@@ -89,9 +89,7 @@ def _check_times(path: Path, table: pd.DataFrame) -> list[str]:
     if lost >= 0 and not (times % 1_000_000).any(axis=None):
         raise GpulabError(f"{path}: a spreadsheet has rounded every timestamp. Use the file as the profiler wrote it.")
     if lost > 0 and len(times) > 2 and not (times % 10**lost).any(axis=None):
-        return [
-            f"{path.name}: timestamps keep 15 digits, as a spreadsheet leaves them. Times are off by up to {10**lost} ns."
-        ]
+        return [f"{path.name}: a spreadsheet has cut timestamps to 15 digits. Times are off by up to {10**lost} ns."]
     return []
 
 

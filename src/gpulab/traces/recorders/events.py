@@ -9,12 +9,12 @@ from gpulab.traces.frames import BLOCK, GRID, frame
 from gpulab.traces.recording import Recording
 
 VARIABLE = "GPULAB_EVENTS"  # the folder to write in
+_TIMES, _PLACE = ("start_ns", "end_ns"), ("gpu", "stream", "correlation")
 # A line is the table's name and then these fields, with tabs between. Those at its end may be missing.
 _FIELDS = {
-    "dispatches": ("full_name", "start_ns", "end_ns", *GRID, *BLOCK, "lds_bytes", "gpu", "stream", "correlation")
-    + ("scratch_bytes", "vgprs"),
-    "copies": ("direction", "start_ns", "end_ns", "bytes", "host_memory", "gpu", "stream", "correlation"),
-    "calls": ("name", "start_ns", "end_ns", "thread", "correlation"),
+    "dispatches": ("full_name", *_TIMES, *GRID, *BLOCK, "lds_bytes", *_PLACE, "scratch_bytes", "vgprs"),
+    "copies": ("direction", *_TIMES, "bytes", "host_memory", *_PLACE),
+    "calls": ("name", *_TIMES, "thread", "correlation"),
 }
 
 

@@ -1,0 +1,205 @@
+"""Chapter 9's exercises. Each case is a trace made up on the spot, so that there is no number to copy."""
+
+import csv
+import io
+from dataclasses import dataclass
+from math import prod
+
+from gpulab.exercises.python_spec import Call, File
+from gpulab.exercises.spec import Exercise, Mistake
+
+NAMES = (
+    "fill",
+    "blur_rows(float const*, float*, int)",
+    "void transpose<32>(float const*, float*, int)",
+    "void gemm<64, 64, 16>(float const*, float const*, float*, int)",
+    "softmax(float const*, float*, int, int)",
+    "__amd_rocclr_copyBuffer",
+)
+
+
+@dataclass
+class Dispatch:
+    name: str
+    start: int
+    end: int
+    stream: int = 1
+    blocks: tuple = (1024, 1, 1)
+    block: tuple = (256, 1, 1)
+
+
+def as_file(name, rows):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return File(name, text.getvalue())
+
+
+def kernel_trace(rng, dispatches, shuffled=False, old=False):
+    """In the layout of ROCm 7, or in the `old` one of ROCm 6.2, whose columns lie elsewhere."""
+    origin, rows = int(rng.integers(10**14, 10**15)), []
+    for number, each in enumerate(dispatches, 1):
+        resources = {"LDS_Block_Size": 0, "Scratch_Size": 0, "VGPR_Count": 16, "Accum_VGPR_Count": 0, "SGPR_Count": 128}
+        rows.append(
+            {
+                "Kind": "KERNEL_DISPATCH",
+                "Agent_Id": 1 if old else "Agent 1",
+                "Queue_Id": each.stream,
+                **({} if old else {"Stream_Id": each.stream}),
+                "Thread_Id": 4242,
+                "Dispatch_Id": number,
+                "Kernel_Id": NAMES.index(each.name) + 1,
+                "Kernel_Name": each.name,
+                "Correlation_Id": number,
+                "Start_Timestamp": origin + each.start,
+                "End_Timestamp": origin + each.end,
+                **({"Private_Segment_Size": 0, "Group_Segment_Size": 0} if old else resources),
+                **{f"Workgroup_Size_{axis}": each.block[i] for i, axis in enumerate("XYZ")},
+                **{f"Grid_Size_{axis}": each.blocks[i] * each.block[i] for i, axis in enumerate("XYZ")},
+            }
+        )
+    return as_file("kernel_trace.csv", [rows[i] for i in rng.permutation(len(rows))] if shuffled else rows)
+
+
+def one_stream(rng, count, names=NAMES, stream=1, longest=900):
+    now, dispatches = int(rng.integers(500)), []
+    for _ in range(count):
+        end = now + int(rng.integers(100, longest))
+        dispatches.append(Dispatch(names[rng.integers(len(names))], now, end, stream))
+        now = end + int(rng.integers(1, longest))
+    return dispatches
+
+
+def totals_cases(rng, target):
+    for label, dispatches, old in [
+        ("one dispatch", one_stream(rng, 1, NAMES[:1]), False),
+        ("one kernel three times", one_stream(rng, 3, NAMES[:1]), False),
+        ("names with commas", one_stream(rng, 12), False),
+        ("500 dispatches in ROCm 6.2's layout", one_stream(rng, 500), True),
+    ]:
+        times = {name: [each.end - each.start for each in dispatches if each.name == name] for name in NAMES}
+        expected = {name: [len(each), sum(each)] for name, each in times.items() if each}
+        yield Call(label, {"path": kernel_trace(rng, dispatches, old=old)}, expected)
+
+
+def busy_cases(rng, target):
+    end = int(rng.integers(5000, 6000))
+    inside = [(0, end), (100, 200), (3000, 3500), (end + 300, end + 900)]
+    for label, dispatches, shuffled in [
+        ("one dispatch", one_stream(rng, 1), False),
+        ("one stream, in order", one_stream(rng, 5), False),
+        ("one stream, rows out of order", one_stream(rng, 30), True),
+        ("short kernels during a long one", [Dispatch(NAMES[i], *t, 1 + bool(i)) for i, t in enumerate(inside)], False),
+        ("three streams", [each for stream in (1, 2, 3) for each in one_stream(rng, 100, stream=stream)], True),
+    ]:
+        # The reference marks every nanosecond, and so shares no idea with the solution.
+        ticks = bytearray(max(each.end for each in dispatches))
+        for each in dispatches:
+            ticks[each.start : each.end] = b"\1" * (each.end - each.start)
+        expected = {"busy_ns": sum(ticks), "longest_gap_ns": max(map(len, ticks.strip(b"\0").split(b"\1")))}
+        yield Call(label, {"path": kernel_trace(rng, dispatches, shuffled)}, expected)
+
+
+def grids_cases(rng, target):
+    for label, axes, count in [("one-dimensional launches", 1, 2), ("2-D launches", 2, 3), ("3-D launches", 3, 60)]:
+        dispatches = one_stream(rng, count)
+        for each in dispatches:
+            each.blocks = tuple(int(rng.integers(2, 40)) if axis < axes else 1 for axis in range(3))
+            each.block = [(256, 1, 1), (32, 8, 1), (8, 8, 4)][axes - 1]
+        counts = {name: [prod(each.blocks) for each in dispatches if each.name == name] for name in NAMES}
+        expected = {name: min(each) for name, each in counts.items() if each}
+        yield Call(label, {"path": kernel_trace(rng, dispatches)}, expected)
+
+
+def hit_rate_cases(rng, target):
+    for label, kernels, each, dead in [
+        ("one dispatch", 1, 1, ()),
+        ("dispatches of unequal sizes", 3, 5, ()),
+        ("both counters always zero", 3, 2, ("GL2C_HIT_sum", "GL2C_MISS_sum")),
+        ("misses always zero", 3, 2, ("GL2C_MISS_sum",)),
+        ("hits always zero", 3, 2, ("GL2C_HIT_sum",)),
+        ("one kernel that never misses", 4, 3, ()),
+    ]:
+        rows, expected = [], {}
+        for name in NAMES[:kernels]:
+            counts = rng.integers(1, 10 ** rng.integers(2, 7, (each, 3)))
+            counters = ("GL2C_HIT_sum", "GL2C_MISS_sum", "SQ_WAVES_sum")
+            counts[:, [counters.index(counter) for counter in dead]] = 0
+            counts[:, 1] *= name != NAMES[3]
+            hits, misses, _ = map(int, counts.sum(axis=0))
+            expected[name] = None if dead else hits / (hits + misses)
+            for values in counts:
+                dispatch = {"Dispatch_Id": len(rows) // 3 + 1, "Agent_Id": "Agent 1", "Kernel_Name": name}
+                for counter, value in zip(counters, values, strict=True):
+                    text = f"{value:f}" if value else "0.00000000e+00"
+                    rows.append({**dispatch, "Counter_Name": counter, "Counter_Value": text})
+        advice = "A counter that never moves is no measurement." if dead else ""
+        yield Call(label, {"path": as_file("counter_collection.csv", rows)}, expected, relative=1e-9, advice=advice)
+
+
+EXERCISES = [
+    Exercise(
+        id="trace-totals",
+        title="Calls and total time of each kernel",
+        language="python",
+        parameters="path",
+        cases=totals_cases,
+        hints=(
+            "Each row is one dispatch, and every value in it is a string. Its time is its end less its start.",
+            "`calls, total = totals.get(name, (0, 0))` gives what you have so far, also for a new name.",
+        ),
+        mistakes=(
+            Mistake("keeps only the last time", {"total + duration": "duration"}, "three times"),
+            Mistake("cuts the name at a comma", {'["Kernel_Name"]': '["Kernel_Name"].split(",")[0]'}, "commas"),
+        ),
+    ),
+    Exercise(
+        id="trace-grids",
+        title="The smallest launch of each kernel",
+        language="python",
+        parameters="path",
+        cases=grids_cases,
+        hints=(
+            "`Grid_Size_X` counts threads. What must you divide it by?",
+            "Find the number of blocks along each of X, Y and Z, and multiply the three.",
+        ),
+        mistakes=(
+            Mistake("takes threads for blocks", {' // int(row[f"Workgroup_Size_{axis}"])': ""}, "one-dimensional"),
+            Mistake("looks along X only", {'"XYZ"': '"X"'}, "2-D"),
+        ),
+    ),
+    Exercise(
+        id="trace-busy",
+        title="Busy time and the longest gap",
+        language="python",
+        parameters="path",
+        cases=busy_cases,
+        hints=(
+            "Sort the dispatches by their starts, and walk through them from left to right.",
+            "Keep `reached`, the latest end so far. A dispatch that starts after it follows a gap.",
+            "A dispatch adds only the part of it that lies after `reached`. That may be nothing.",
+        ),
+        mistakes=(
+            Mistake("trusts the order of the rows", {"sorted(spans)": "spans"}, "out of order"),
+            Mistake("adds up durations", {"max(0, end - max(start, reached))": "end - start"}, "during a long one"),
+            Mistake("looks at the row before only", {"max(reached, end)": "end"}, "during a long one"),
+        ),
+    ),
+    Exercise(
+        id="trace-hit-rate",
+        title="A hit rate that knows when it is none",
+        language="python",
+        parameters="path",
+        cases=hit_rate_cases,
+        hints=(
+            "Add up each kernel's hits, and its misses, over all its dispatches. Divide only at the end.",
+            "`int` cannot read `0.00000000e+00`. `float` can.",
+            "Decide once, for the whole file, whether each of the two counters ever moved.",
+        ),
+        mistakes=(
+            Mistake("believes in no misses", {"and any(misses.values())": ""}, "misses always zero"),
+            Mistake("doubts a true zero", {"any(misses.values())": "all(misses.values())"}, "never misses"),
+        ),
+    ),
+]
