@@ -1,0 +1,167 @@
+"""The exercises of chapter 10."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+
+from gpulab.exercises.python_spec import Built, Call, Folder
+from gpulab.exercises.spec import Exercise, Mistake
+
+
+def fresh_traces(rng):
+    make_up = runpy.run_path(str(Path(__file__).with_name("made_up_traces.py")))["make_up"]
+    for label, batches in ("one batch", 1), ("3 batches", 3), ("12 batches", 12):
+        yield label, make_up(rng, batches)
+
+
+def best_speedup_cases(rng, target):
+    advice = "The whole runs from the earliest start to the latest end, of kernels and copies. The rows are unsorted."
+    for label, trace in fresh_traces(rng):
+        yield Call(label, {"folder": Folder(trace.files)}, trace.best_speedup, relative=1e-6, advice=advice)
+
+
+def host_time_cases(rng, target):
+    advice = "Launches and waits have several names each. Own code is the time that is in no call at all."
+    for label, trace in fresh_traces(rng):
+        yield Call(label, {"folder": Folder(trace.files)}, trace.host_ns, advice=advice)
+
+
+def at_most(parameter, **limits):
+    def judge(returned):
+        for what, limit in limits.items():
+            if (found := returned.reports[parameter][what]) > limit:
+                return f"{found} {what}, where the budget is {limit}."
+
+    return judge
+
+
+def watched(values):
+    return Built("counting.py:watched", {"values": values.astype(np.float32)})
+
+
+def whole_batch_cases(rng, target):
+    for shape in (2, 2, 3), (4, 4, 4), (100, 5, 7):
+        frames = rng.integers(0, 100, shape) + rng.integers(0, 150, (shape[0], 1, 1))
+        frames[-1] = frames[-1, 0, 0]
+        expected = [(frame - frame.min()) / max(np.ptp(frame), 1) for frame in frames]
+        yield Call(
+            f"{shape[0]} frames of {shape[1]} x {shape[2]}",
+            {"frames": watched(frames)},
+            np.array(expected),
+            tolerance=1e-6,
+            advice="Each frame has a minimum and a maximum of its own, and the last frame here is flat.",
+            judge=at_most("frames", launches=12, waits=0),
+        )
+
+
+def wait_once_cases(rng, target):
+    for label, count, threshold in ("4 batches", 4, 50), ("no match", 3, 1000), ("40 batches", 40, 90):
+        scores = rng.integers(-20, 100, (count, 16))
+        scores[0, :2] = 50, 99
+        good = scores[scores >= threshold]
+        arguments = {"batches": watched(scores), "threshold": threshold}
+        yield Call(
+            label, arguments, good.mean() if good.size else 0.0, relative=1e-6, judge=at_most("batches", waits=1)
+        )
+
+
+def fed(batches, fill, copy, compute):
+    def judge(returned):
+        report = returned.reports["gpu"]
+        for new, old in report["overwritten"]:
+            return f"batch {new} was read into a buffer while batch {old} was still to be copied out of it."
+        if report["received"] != list(range(batches)):
+            return f"the GPU received batches {report['received']}, not each one in order."
+        best = fill + copy + compute + (batches - 1) * max(fill, copy + compute)
+        if report["ms"] > best:
+            return f"it takes {report['ms']} ms, and {best} are enough. The host and the GPU wait for each other."
+
+    gpu = Built("toy_gpu.py:ToyGpu", {"fill": fill, "copy": copy, "compute": compute})
+    label = f"{batches} batches, fill {fill} ms, copy {copy} ms, compute {compute} ms"
+    return Call(label, {"gpu": gpu, "batches": batches}, judge=judge)
+
+
+def keep_it_fed_cases(rng, target):
+    yield fed(3, fill=9, copy=2, compute=3)
+    yield fed(8, fill=2, copy=1, compute=9)
+    for _ in range(3):
+        yield fed(*map(int, rng.integers(5, 30, 4)))
+
+
+EXERCISES = [
+    Exercise(
+        id="best-speedup",
+        title="The most that the hottest kernel can give",
+        parameters="folder",
+        language="python",
+        cases=best_speedup_cases,
+        seconds=30,
+        hints=(
+            "The starter's `whole` leaves out the copies, and all the time in which the GPU is idle.",
+            "`pd.concat([kernels, copies])` makes one table. Take its largest end and its smallest start.",
+        ),
+        mistakes=(
+            Mistake("no copies", {"[kernels, copies]": "[kernels]"}, "of kernels and copies"),
+            Mistake("the longest dispatch", {".groupby(kernels.Kernel_Name).sum()": ""}, "expected"),
+        ),
+    ),
+    Exercise(
+        id="host-time",
+        title="Where the host's time goes",
+        parameters="folder",
+        language="python",
+        cases=host_time_cases,
+        seconds=30,
+        hints=(
+            '`calls.Function.str.contains("Memcpy|Synchronize")` selects rows by either word.',
+            "Own code has no rows. It is the whole, from first start to last end, less the time of every call.",
+        ),
+        mistakes=(
+            Mistake("one kind of launch", {'.str.contains("Launch")': ' == "hipLaunchKernel"'}, "'launching'"),
+            Mistake("copies left out", {"Memcpy|": ""}, "'copying or waiting'"),
+        ),
+    ),
+    Exercise(
+        id="whole-batch",
+        title="One launch for the whole batch",
+        parameters="frames",
+        language="python",
+        cases=whole_batch_cases,
+        seconds=60,
+        hints=(
+            "`frames.amin(dim=(1, 2))` gives every frame's minimum in one launch.",
+            "With `keepdim=True` the result is frames x 1 x 1, and torch repeats it across each frame.",
+        ),
+        mistakes=(Mistake("one minimum for all", {"amin(dim=(1, 2), keepdim=True)": "min()"}, "of its own"),),
+    ),
+    Exercise(
+        id="wait-once",
+        title="Find the hidden waits",
+        parameters="batches, threshold",
+        language="python",
+        cases=wait_once_cases,
+        seconds=60,
+        hints=(
+            "Three lines in the loop wait. Which of them needs a value, or a size, that only the GPU knows?",
+            "`scores * good` keeps its shape, with 0 where there is no match. Let `matches` be a tensor too.",
+            "`if matches` is a wait as well. `matches.clamp(min=1)` avoids the division by 0 on the GPU.",
+        ),
+        mistakes=(Mistake("indexing by a mask", {"(scores * good)": "scores[good]"}, "5 waits"),),
+    ),
+    Exercise(
+        id="keep-it-fed",
+        title="Two buffers in turn",
+        parameters="gpu, batches",
+        language="python",
+        cases=keep_it_fed_cases,
+        hints=(
+            "Use buffer `batch % 2`, and keep the event that `send` returns for each buffer.",
+            "Wait just before you fill a buffer, and only for that buffer's own last copy.",
+        ),
+        mistakes=(
+            Mistake("no wait", {"gpu.wait(copied[turn])": "pass"}, "still to be copied"),
+            Mistake("waits for everything", {"gpu.wait(copied[turn])": "gpu.synchronize()"}, "are enough"),
+        ),
+    ),
+]

@@ -1,0 +1,8 @@
+def solve(batches, threshold):
+    """The mean of the scores that reach the threshold, as a Python number, or 0 if none does."""
+    total, matches = 0, 0
+    for scores in batches:
+        good = scores >= threshold
+        total += (scores * good).sum()
+        matches += good.sum()
+    return float(total / matches.clamp(min=1))

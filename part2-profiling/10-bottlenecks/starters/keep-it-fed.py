@@ -1,0 +1,5 @@
+def solve(gpu, batches):
+    for batch in range(batches):
+        gpu.fill(0, batch)
+        gpu.send(0)
+        gpu.synchronize()
