@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gpulab.traces.names import readable
@@ -48,7 +49,8 @@ def _each_distinct(column: pd.Series, change: Any) -> Any:
 
 def frame(kind: str, data: Any = ()) -> pd.DataFrame:
     """The table `kind`, from rows or columns that hold some of its fields. The others are left empty."""
-    given, made = pd.DataFrame(data), {}
+    given = pd.DataFrame(data)
+    made: dict[str, Any] = {}
     for column in COLUMNS[kind]:
         if column == "name" and "full_name" in given:
             made[column] = pd.Series(_each_distinct(given["full_name"], lambda name: readable(str(name))), dtype=object)
@@ -56,13 +58,14 @@ def frame(kind: str, data: Any = ()) -> pd.DataFrame:
             made[column] = made["end_ns"] - made["start_ns"]
         elif column in TEXT:
             change = direction if column == "direction" else str
-            values = _each_distinct(given[column], change) if column in given else [""] * len(given)
+            values = _each_distinct(given[column], change) if column in given else np.full(len(given), "", object)
             made[column] = pd.Series(values, dtype=object)
+        elif column == "value" or column in _TIMES:
+            made[column] = np.array(given[column] if len(given) else [], "float64" if column == "value" else "int64")
+        elif column in given:
+            made[column] = given[column].astype("Int64").array
         else:
-            dtype = "float64" if column == "value" else "int64" if column in _TIMES else "Int64"
-            known = column in given or (column in _TIMES and len(given))
-            series = given[column].reset_index(drop=True) if known else pd.Series(index=range(len(given)), dtype=dtype)
-            made[column] = series.astype(dtype)
+            made[column] = pd.arrays.IntegerArray(np.zeros(len(given), "int64"), np.ones(len(given), bool))
     return _in_order(pd.DataFrame(made, copy=False))
 
 

@@ -1,6 +1,7 @@
 """Kernel names that people can read."""
 
 import re
+from functools import lru_cache
 
 from gpulab.hip.isa.names import demangle, short_name
 
@@ -12,6 +13,7 @@ _WRAPPERS = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def readable(symbol: str) -> str:
     """Without parameters, and with a long list of template arguments cut down to the one that says most."""
     name = short_name(demangle(re.sub(r"(\.kd| \[clone \.kd\])$", "", symbol.strip())))

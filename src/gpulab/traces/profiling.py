@@ -51,7 +51,7 @@ def profile(
         if announce and where.name == "amd":
             announce(shlex.join(full))
         finished = run_child(full, scratch=scratch, cwd=Path.cwd(), env=where.environment | env, seconds=seconds)
-        found = recorder.collect(folder, where)
+        found: Recording | None = recorder.collect(folder, where)
 
     ending = {"time": f"was stopped after {seconds:g} s", "output": "was stopped for printing too much"}.get(
         finished.exceeded or "", finished.ending

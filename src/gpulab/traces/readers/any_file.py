@@ -1,9 +1,11 @@
 """Chooses a file's reader by its content, since people rename files."""
 
+import gc
 import json
 import re
 import zlib
 from pathlib import Path
+from typing import IO
 
 from gpulab.errors import GpulabError
 from gpulab.traces.readers import chrome, database, rocprof_csv, rocprof_json, summary
@@ -19,6 +21,8 @@ class NotATrace(GpulabError):
 
 
 def read_file(path: Path) -> Recording:
+    collecting = gc.isenabled()
+    gc.disable()  # rows hold no cycles, and searching millions of them for some takes longer than reading them
     try:
         return _read(path)
     except (EOFError, zlib.error):
@@ -28,6 +32,9 @@ def read_file(path: Path) -> Recording:
     except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
         what = f"a record lacks {error}" if isinstance(error, KeyError) else str(error)
         raise GpulabError(f"{path} is not laid out as its profiler writes it: {what}.") from None
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _read(path: Path) -> Recording:
@@ -41,7 +48,7 @@ def _read(path: Path) -> Recording:
     with open_text(path) as file:
         text = file.read(HEAD_BYTES)
         if re.match(r'\s*(\{\s*("|\}|$)|\[\s*[{\]])', text):
-            return _read_json(path, text + file.read())
+            return _read_json(path, text, file)
         if summary.MARK in text:
             return summary.read(text + file.read())
     if header := find_header(path, rocprof_csv.KNOWN):
@@ -49,15 +56,17 @@ def _read(path: Path) -> Recording:
     raise NotATrace(f"{path} holds no timings or counters under headings that a profiler writes. {FORMATS}")
 
 
-def _read_json(path: Path, text: str) -> Recording:
+def _read_json(path: Path, start: str, file: IO[str]) -> Recording:
     try:
-        data = json.loads(text, parse_float=str, strict=False)
+        if chrome.EVENTS.search(start):
+            return chrome.read(chrome.in_pieces(start, file))
+        data = chrome.parse(start + file.read())
     except json.JSONDecodeError as error:
-        ours = "traceEvents" in text or rocprof_json.KEY in text or "schemaVersion" in text
-        message = f"{path} is truncated or damaged: its JSON breaks off at line {error.lineno}, column {error.colno}."
+        ours = any(word in start for word in ("traceEvents", "schemaVersion", '"ph"', rocprof_json.KEY))
+        message = f"{path} is truncated or damaged: its JSON breaks off ({error.msg.removesuffix(' at')})."
         raise (GpulabError if ours else NotATrace)(message) from None
     if isinstance(data, dict) and rocprof_json.KEY in data:
         return rocprof_json.read(data)
     if "traceEvents" in data or (isinstance(data, list) and data and "ph" in data[0]):
-        return chrome.read(data)
+        return chrome.read([data])
     raise NotATrace(f"{path} is JSON, but holds no timings or counters. {FORMATS}")

@@ -12,7 +12,7 @@ _GPU = 2
 
 def read(data: Any) -> Recording:
     tables: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    devices = {}
+    devices: dict[str, int] = {}
     for process in data[KEY]:
         _add_process(process, tables)
         devices |= {

@@ -80,9 +80,12 @@ def read_columns(
     first = min(columns)
     repeated = table[columns[first]].map(key) == header.keys[first]
     table = table[(table != "").any(axis=1) & ~repeated]
-    for name in kinds:
-        convert = _decimals if name in decimals else _integers
-        table[name] = convert(table[name], f"{path}, line", header)
+    for index, name in sorted(columns.items()):
+        if name in decimals:
+            table[name] = _decimals(table[name].rename(header.headings[index]), path, header)
+        elif name in kinds:
+            needed = name.endswith(("_ns", "calls"))
+            table[name] = _integers(table[name].rename(header.headings[index]), path, header, needed)
     return table.reset_index(drop=True), cut
 
 
@@ -105,25 +108,25 @@ def _parse(
             raise GpulabError(f"{path} is not a whole CSV table ({str(error).strip()}). {_ORIGINAL}") from None
 
 
-def _refuse(bad: pd.Series, where: str, header: Header, why: str) -> None:
+def _refuse(bad: pd.Series, path: Path, header: Header, why: str) -> None:
     if len(bad):
         value = f"{bad.iloc[0]!r}" if bad.iloc[0] else "empty"
-        raise GpulabError(f"{where} {header.line + 1 + bad.index[0]}: {bad.name} is {value}, {why}. {_ORIGINAL}")
+        raise GpulabError(f"{path}, line {header.line + 1 + bad.index[0]}: {bad.name} is {value}, {why}. {_ORIGINAL}")
 
 
-def _integers(column: pd.Series, where: str, header: Header) -> pd.Series:
+def _integers(column: pd.Series, path: Path, header: Header, needed: bool) -> pd.Series:
     rounded = column.str.fullmatch(r"[\d.,]+[eE]\+?\d+") & ~column.str.fullmatch(r"[0.,]+[eE]\+?0+")
-    _refuse(column[rounded], where, header, "so a spreadsheet has rounded it, and the lost digits cannot be recovered")
+    _refuse(column[rounded], path, header, "so a spreadsheet has rounded it, and the lost digits cannot be recovered")
     digits = column.str.replace(r"^(?:'|=\")|\"$", "", regex=True).str.replace(r"^0[.,]0+[eE]\+?0+$", "0", regex=True)
     grouped = digits.str.fullmatch(r"[1-9]\d{0,2}([.,'\s\u2019])\d{3}(\1\d{3})*([.,]0{1,2})?")
     digits = digits.where(~grouped, digits.str.replace(r"[.,]0{1,2}$|\D", "", regex=True))
     digits = digits.str.replace(r"[.,]0+$", "", regex=True)
-    optional = (digits == "") & (not str(column.name).endswith(("_ns", "calls")))
-    _refuse(column[~digits.str.fullmatch(r"[0-9]{1,19}") & ~optional], where, header, "which is not a whole number")
+    optional = (digits == "") & (not needed)
+    _refuse(column[~digits.str.fullmatch(r"[0-9]{1,19}") & ~optional], path, header, "which is not a whole number")
     return pd.Series([int(value) if value else None for value in digits], index=column.index, dtype="Int64")
 
 
-def _decimals(column: pd.Series, where: str, header: Header) -> pd.Series:
+def _decimals(column: pd.Series, path: Path, header: Header) -> pd.Series:
     plain = column.str.replace(r"[\s'\u2019]", "", regex=True)
     # The last mark is the decimal one if both kinds occur. One kind alone is, unless it is repeated.
     english = plain.str.contains(r",.*[.,]\d*$") & ~plain.str.contains(r"\..*,")
@@ -131,8 +134,8 @@ def _decimals(column: pd.Series, where: str, header: Header) -> pd.Series:
         plain = plain.str.replace(",", "")
     elif plain.str.contains(",").any():
         if header.delimiter == "," and plain.str.fullmatch(r"[^,]*|[1-9]\d{0,2},\d{3}").all():
-            _refuse(column[plain.str.contains(",")], where, header, "whose comma may mark thousands or decimals")
+            _refuse(column[plain.str.contains(",")], path, header, "whose comma may mark thousands or decimals")
         plain = plain.str.replace(".", "").str.replace(",", ".")
     numbers = pd.to_numeric(plain, errors="coerce")
-    _refuse(column[numbers.isna() & ~plain.str.lower().str.endswith("nan")], where, header, "which is not a number")
+    _refuse(column[numbers.isna() & ~plain.str.lower().str.endswith("nan")], path, header, "which is not a number")
     return numbers
