@@ -34,7 +34,7 @@ EXPECTED = {
         "host-memcpy": "device memory",
         "copy-swapped": "destination comes first",
     },
-    "uninitialized-read": {"unwritten": "in[0]", "half-copied": "in[8]", "stale-lds": "block 1 reads kept"},
+    "uninitialized-read": {"unwritten": "in[0]", "half-copied": "in[8]", "stale-lds": "block 1 reads kept, which"},
     "race": {
         "between-lanes": "the same wave",
         "between-waves": "another wave",

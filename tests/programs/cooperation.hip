@@ -32,12 +32,13 @@ __global__ void last_block_sums(int* partial, int* out) {
   __syncthreads();
   if (t == 0) {
     if (!EVERY_THREAD_FENCES) __threadfence();
-    is_last = atomicInc(&blocks_done, gridDim.x - 1) == gridDim.x - 1;
+    is_last = atomicAdd(&blocks_done, 1) == gridDim.x - 1;
   }
   __syncthreads();
   if (!is_last) return;
   __threadfence();
   for (unsigned i = t; i < gridDim.x * blockDim.x; i += blockDim.x) atomicAdd(out, partial[i]);
+  if (t == 0) blocks_done = 0;  // for the next launch
 }
 
 __global__ void locked_increment(int* lock, volatile int* total) {

@@ -73,6 +73,7 @@ __global__ void math(float x) {
   EXPECT(fabsf(__expf(x) - 7.389056f) < 1e-4f && fabsf(rsqrtf(2 * x) - 0.5f) < 1e-6f && sqrtf(x * x) == 2);
   EXPECT(fmaxf(x, -INFINITY) == 2 && min(3, 4) == 3 && max(1.5f, x) == 2 && std::min(1, 2) == 1 && isnan(x * NAN));
   EXPECT(__popc(7) == 3 && __ffs(8) == 4 && __clz(1) == 31 && __brev(1) == 1u << 31 && __ffsll(1LL << 40) == 41);
+  EXPECT(std::max(blockDim.x, hipThreadIdx_x) == 1 && dim3(gridDim).y == 1);  // by reference
   EXPECT(__float_as_int(x) == 0x40000000 && factorial(5) == 120 && table[threadIdx.x + 2] == 5);
 }
 

@@ -23,7 +23,9 @@ __global__ void wave_size(int* out) { *out = warpSize; }
 
 int main() {
   const float host_weights[] = {1, 2, 3};
-  OK(hipMemcpyToSymbol(HIP_SYMBOL(weights), host_weights, sizeof host_weights));
+  OK(hipMemcpyToSymbol(HIP_SYMBOL(weights), host_weights, 4));
+  OK(hipMemcpyToSymbolAsync(HIP_SYMBOL(weights), host_weights + 1, 8, 4, hipMemcpyHostToDevice, 0));
+  OK(hipDeviceSynchronize());
 
   hipStream_t first, second;
   hipEvent_t start, stop;
@@ -64,6 +66,9 @@ int main() {
   OK(hipDeviceGetAttribute(&lanes, hipDeviceAttributeWarpSize, 0));
   wave_size<<<1, 1>>>(seen);
   EXPECT(count >= 1 && properties.warpSize == lanes && to_host(seen, 1)[0] == lanes && strlen(properties.gcnArchName));
+
+  OK(hipMemcpyDtoH(&count, seen, sizeof count));
+  EXPECT(count == lanes);
 
   void* huge;
   EXPECT(hipMalloc(&huge, size_t(1) << 50) == hipErrorOutOfMemory && hipPeekAtLastError() == hipErrorOutOfMemory);

@@ -39,7 +39,10 @@ def judge(exercise: Exercise, cases: Sequence[Case], run: Execution, source: Pat
 
 def _fault(case: Case, attempt: Attempt, source: Path) -> Failure | None:
     if findings := attempt.report.findings:
-        text = "\n".join(finding.describe(source) for finding in findings[:_MOST_FINDINGS])
+        first_of_each = [
+            f for i, f in enumerate(findings) if (f.kind, f.line) not in {(e.kind, e.line) for e in findings[:i]}
+        ]
+        text = "\n".join(finding.describe(source) for finding in first_of_each[:_MOST_FINDINGS])
         return Failure(findings[0].kind, f"{case.label}: {text}")
     if attempt.error:
         notes = [note.describe(source) for note in attempt.report.notes if note.line and note.problem not in HARMLESS]

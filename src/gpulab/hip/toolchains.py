@@ -16,6 +16,7 @@ from gpulab.troubleshooting import advice
 
 COMPILE_SECONDS = 300
 _HERE = Path(__file__).parent
+_SHARED_HEADER = _HERE / "emulator/include/gpulab/spellings.h"
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def _version(compiler: str, _modified: int) -> str:
 def identity(toolchain: Toolchain) -> list[str | bytes]:
     """Everything about the toolchain that a build depends on."""
     variables = (*toolchain.variables, "CPATH", "CPLUS_INCLUDE_PATH")
-    headers = sorted(toolchain.headers.rglob("*.h")) if toolchain.headers else []
+    headers = sorted([*toolchain.headers.rglob("*.h"), _SHARED_HEADER]) if toolchain.headers else []
     return [
         repr([toolchain.flags, toolchain.library_flags, toolchain.preprocess_flags]),
         require_compiler(toolchain),

@@ -12,7 +12,7 @@ _COLOURS = {PASSED: GREEN, FAILED: RED, NOT_ATTEMPTED: "#999999"}
 
 def verdict_html(verdict: Verdict, exercise: Exercise | None = None) -> str:
     """With the exercise's hints, unless it passed."""
-    pre = '<pre style="white-space:pre-wrap;margin:0.4em 0;background:none">'
+    pre = '<pre style="white-space:pre-wrap;word-break:normal;margin:0.4em 0;background:none">'
     details = f"{pre}{escape(verdict.details)}</pre>" if verdict.details else ""
     hints = _hints_html(exercise) if exercise and not verdict.passed else ""
     style = f"border-left:4px solid {_COLOURS[verdict.status]};padding:0.3em 0.8em"

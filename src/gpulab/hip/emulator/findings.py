@@ -245,6 +245,8 @@ def _memory_fields(raw: dict[str, Any], lines: dict[int, Line]) -> dict[str, Any
         if (width := memory["row_elements"]) and 0 <= first <= last < count and first // width == last // width:
             indices = f"{first // width}][{first % width}" + f" to {last % width}" * (first != last)
         element = f"{name}[{indices}]" if name else f"element{'s' * (first != last)} {indices} of {unnamed}"
+        if memory["is_variable"] and (first, last, count) == (0, 0, 1):
+            element = name
         extent = f"{count} element{'s' * (count != 1)}"
     else:
         element, extent = f"bytes {offset} to {offset + size - 1} of {whole}", f"{memory['bytes']} bytes"

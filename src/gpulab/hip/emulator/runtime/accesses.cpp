@@ -34,10 +34,13 @@ COLD void report_foreign_access(uintptr_t address, Access access, uintptr_t pc) 
 uintptr_t known_references[256];
 inline uintptr_t& known_reference(uintptr_t address) { return known_references[address / 8 % 256]; }
 
-// Those references, and constants, are all of the program's own data that a kernel may use.
+// Those references, constants and threadIdx with its relatives are all of the program's own data that a kernel may use.
 bool is_kernel_data(uintptr_t address, size_t bytes, Access access) {
   Segment segment = segment_of(address);
   if (segment != Segment::Writable) return segment == Segment::ReadOnly && access == Access::Read;
+  for (const Index* builtin : {&gpulab_thread_idx, &gpulab_block_idx, &gpulab_block_dim, &gpulab_grid_dim})
+    if (address - uintptr_t(builtin) < sizeof *builtin) return true;
+  if (address == uintptr_t(&gpulab_warp_size)) return true;
   if (bytes != sizeof(uintptr_t)) return false;
   if (access == Access::Write) return std::exchange(binding_variable, false);
   Allocation* target = find_allocation(*(uintptr_t*)address);

@@ -114,7 +114,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   p.major = atoi(arch.substr(3, arch.size() - 5).c_str());
   p.minor = arch[arch.size() - 2] - '0';
   p.totalGlobalMem = p.totalConstMem = settings.memory_bytes;
-  p.sharedMemPerBlock = settings.lds_bytes;
+  p.sharedMemPerBlock = p.maxSharedMemoryPerMultiProcessor = settings.lds_bytes;
   p.warpSize = settings.wave_size;
   p.multiProcessorCount = settings.wave_size == 32 ? settings.compute_units / 2 : settings.compute_units;  // RDNA counts pairs
   p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = p.maxThreadsDim[2] = MAX_THREADS;

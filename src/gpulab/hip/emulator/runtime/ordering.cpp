@@ -48,6 +48,10 @@ inline bool seen_in_block(uint32_t clock, unsigned thread) {
 }
 
 bool covers(const Published& block, const Release& release, Stamp access, bool same_block) {
+  // The releasing atomic itself, so that the last block may reset the counter with a plain store.
+  if (access.clock == release.clock)
+    return access.thread == release.thread && Access(access.access) > Access::AtomicRead &&
+           (same_block || !block.device_fences.empty());
   Fence fence = same_block ? release.in_block : release.on_device;
   if (access.clock < fence.barrier || (access.thread == release.thread && access.clock < fence.clock)) return true;
   if (access.thread / settings.wave_size == release.thread / settings.wave_size && access.clock < fence.wave) return true;
@@ -62,7 +66,7 @@ __attribute__((noinline)) bool was_published(Stamp access) {
   auto block = published.find(block_at(access.clock));
   if (block == published.end()) return false;
   const std::vector<Release>& releases = block->second.releases;
-  for (auto release = releases.rbegin(); release != releases.rend() && release->clock > access.clock; ++release) {
+  for (auto release = releases.rbegin(); release != releases.rend() && release->clock >= access.clock; ++release) {
     auto seen = acquires.find(release->address);
     if (seen == acquires.end() || !covers(block->second, *release, access, access.clock >= clocks.block)) continue;
     for (auto acquire = seen->second.rbegin(); acquire != seen->second.rend(); ++acquire) {

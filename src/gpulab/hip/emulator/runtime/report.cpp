@@ -52,6 +52,7 @@ Record& Record::add(const char* key, const Allocation& allocation) {
   Record record;
   record.add("name", known.name).add("element_bytes", known.element_bytes).add("row_elements", allocation.row_elements);
   record.add("lds", allocation.space == Space::Lds).add("bytes", allocation.bytes);
+  record.add("is_variable", allocation.is_variable);
   if (allocation.pc) record.add_stack("stack", {allocation.pc});
   return add_json(key, record.json());
 }

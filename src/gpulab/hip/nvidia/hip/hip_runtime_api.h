@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "../../emulator/include/gpulab/spellings.h"
+
 #define HIP_SYMBOL(name) name
 #define hipSuccess cudaSuccess
 #define hipErrorInvalidValue cudaErrorInvalidValue
@@ -106,6 +108,12 @@
 #define hipGetSymbolAddress cudaGetSymbolAddress
 #define hipMemcpyToSymbol cudaMemcpyToSymbol
 #define hipMemcpyFromSymbol cudaMemcpyFromSymbol
+#define hipMemcpyToSymbolAsync cudaMemcpyToSymbolAsync
+#define hipMemcpyFromSymbolAsync cudaMemcpyFromSymbolAsync
+#define hipRuntimeGetVersion cudaRuntimeGetVersion
+#define hipDriverGetVersion cudaDriverGetVersion
+#define hipLaunchHostFunc cudaLaunchHostFunc
+#define hipStreamCreateWithPriority cudaStreamCreateWithPriority
 
 inline const char* hipGetErrorName(hipError_t error) {
   if (error == hipErrorOutOfMemory) return "hipErrorOutOfMemory";
@@ -130,12 +138,14 @@ inline hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int dev
 
 struct hipDeviceProp_t : cudaDeviceProp {
   char gcnArchName[256];
+  size_t maxSharedMemoryPerMultiProcessor;
   int clockRate, memoryClockRate;  // CUDA 13 has them as attributes only
 };
 
 inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   if (hipError_t error = cudaGetDeviceProperties(properties, device)) return error;
   snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "sm_%d%d", properties->major, properties->minor);
+  properties->maxSharedMemoryPerMultiProcessor = properties->sharedMemPerMultiprocessor;
   cudaDeviceGetAttribute(&properties->clockRate, cudaDevAttrClockRate, device);
   return cudaDeviceGetAttribute(&properties->memoryClockRate, cudaDevAttrMemoryClockRate, device);
 }

@@ -1,5 +1,6 @@
 // What rewritten source calls to define and launch kernels and to declare device memory.
 #pragma once
+#include <gpulab/vector_types.h>
 #include <hip/hip_runtime_api.h>
 
 // assert() goes to the runtime, which can end a launch without ending the process.
@@ -16,6 +17,7 @@ namespace gpulab {
 struct Index {
   uint32_t x, y, z;
   operator dim3() const { return {x, y, z}; }
+  operator uint3() const { return {x, y, z}; }
 };
 }  // namespace gpulab
 

@@ -24,8 +24,10 @@ struct Vector : Elements<T, N> {
   static constexpr unsigned alignment = alignof(Elements<T, N>) > 16 ? 16 : alignof(Elements<T, N>);
 
   Vector() = default;
-  template <class... U, class = char[N == 1 + sizeof...(U) ? 1 : -1]>
+  template <class... U, class = char[N == 1 + sizeof...(U) && N != 1 ? 1 : -1]>
   GPULAB_INLINE constexpr Vector(T first, U... rest) : Elements<T, N>{first, T(rest)...} {}
+  // As in HIP, one value fills every element.
+  explicit Vector(T value) { *this = all(value); }
   GPULAB_INLINE Vector(const Vector& other) { copy_vector(this, &other, sizeof *this, alignment); }
   GPULAB_INLINE Vector& operator=(const Vector& other) {
     copy_vector(this, &other, sizeof *this, alignment);
@@ -75,7 +77,7 @@ struct Vector : Elements<T, N> {
   typedef gpulab::Vector<T, 2> name##2;                                                  \
   typedef gpulab::Vector<T, 3> name##3;                                                  \
   typedef gpulab::Vector<T, 4> name##4;                                                  \
-  template <class V = name##1> V make_##name##1(T x) { return {x}; }                     \
+  template <class V = name##1> V make_##name##1(T x) { return V(x); }                    \
   template <class V = name##2> V make_##name##2(T x, T y) { return {x, y}; }             \
   template <class V = name##3> V make_##name##3(T x, T y, T z) { return {x, y, z}; }     \
   template <class V = name##4> V make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }

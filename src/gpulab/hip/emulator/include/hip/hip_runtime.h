@@ -13,6 +13,7 @@
 #define __shared__ __shared__
 #define __host__
 #define __forceinline__ inline
+#define __noinline__  // empty, so that the library's __attribute__((__noinline__)) still parses
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__

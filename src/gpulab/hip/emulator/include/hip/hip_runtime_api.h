@@ -1,5 +1,7 @@
 // The host API: errors, memory, streams, events and device queries. All work finishes before its call returns.
 #pragma once
+#include <gpulab/spellings.h>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -81,7 +83,7 @@ struct dim3 {
 struct hipDeviceProp_t {
   char name[256];
   char gcnArchName[256];
-  size_t totalGlobalMem, sharedMemPerBlock, totalConstMem;
+  size_t totalGlobalMem, sharedMemPerBlock, maxSharedMemoryPerMultiProcessor, totalConstMem;
   int warpSize, multiProcessorCount, maxThreadsPerBlock, maxThreadsPerMultiProcessor;
   int maxThreadsDim[3], maxGridSize[3];
   int l2CacheSize, regsPerBlock, major, minor, integrated, managedMemory, concurrentKernels;
@@ -148,6 +150,12 @@ hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, i
 
 #define GPULAB_INLINE inline __attribute__((always_inline))
 
+// The emulator follows the rules of HIP 7.0.
+inline hipError_t hipRuntimeGetVersion(int* version) { return *version = 70000000, hipSuccess; }
+inline hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
+inline hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned, int) { return hipStreamCreate(stream); }
+inline hipError_t hipLaunchHostFunc(hipStream_t, void (*function)(void*), void* data) { return function(data), hipSuccess; }
+
 template <class T>
 GPULAB_INLINE hipError_t hipMalloc(T** pointer, size_t bytes) {
   return hipMalloc((void**)pointer, bytes);
@@ -192,4 +200,14 @@ GPULAB_INLINE hipError_t hipMemcpyFromSymbol(void* to, const T& symbol, size_t b
   void* address;
   hipError_t error = hipGetSymbolAddress(&address, symbol);
   return error ? error : hipMemcpy(to, (char*)address + offset, bytes, kind);
+}
+template <class T>
+GPULAB_INLINE hipError_t hipMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes, size_t offset,
+                                                hipMemcpyKind kind, hipStream_t = nullptr) {
+  return hipMemcpyToSymbol(symbol, from, bytes, offset, kind);
+}
+template <class T>
+GPULAB_INLINE hipError_t hipMemcpyFromSymbolAsync(void* to, const T& symbol, size_t bytes, size_t offset,
+                                                  hipMemcpyKind kind, hipStream_t = nullptr) {
+  return hipMemcpyFromSymbol(to, symbol, bytes, offset, kind);
 }
