@@ -30,7 +30,8 @@ def write_rocpd(path):
         CREATE VIEW top_kernels AS SELECT name, count(*) AS total_calls, sum(end - start) / 1000.0 AS total_duration
             FROM dispatch GROUP BY name;
         CREATE VIEW memory_copies AS SELECT 'MEMORY_COPY_DEVICE_TO_HOST' AS name, {ORIGIN + 11000} AS start,
-            {ORIGIN + 13000} AS end, 2000 AS duration, 64 AS size;
+            {ORIGIN + 13000} AS end, 2000 AS duration, 64 AS size,
+            1 AS src_agent_abs_index, 0 AS dst_agent_abs_index;
         CREATE VIEW regions AS SELECT 'hipMalloc' AS name, {ORIGIN + 7100} AS start, {ORIGIN + 8800} AS end;
         CREATE TABLE counters_collection (dispatch_id, kernel_name, counter_name, value);
     """)

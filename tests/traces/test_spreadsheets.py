@@ -57,3 +57,9 @@ def test_a_cut_anywhere_in_the_last_row_is_reported(name, whole_rows, files, tmp
         (tmp_path / name).write_text(text[:end])
         (note,) = gpulab.trace(tmp_path / name).notes
         assert "is truncated" in note and f"{whole_rows} rows" in note
+
+
+def test_a_row_of_totals_is_not_taken_for_a_kernel(files, tmp_path):
+    (tmp_path / "t.csv").write_text((files / "run_kernel_stats.csv").read_text() + "Total,4,13000,,,,,\n")
+    with pytest.raises(gpulab.GpulabError, match="row of totals"):
+        gpulab.trace(tmp_path / "t.csv")

@@ -44,7 +44,25 @@ def direction(text: str) -> str:
 def _each_distinct(column: pd.Series, change: Any) -> Any:
     """A million rows hold a few hundred names: change each once, and let the rows share the strings."""
     codes, values = pd.factorize(column)
-    return pd.Series([*map(change, values), ""], dtype=object).to_numpy()[codes]
+    return pd.Series([*(change(str(value).strip()) for value in values), ""], dtype=object).to_numpy()[codes]
+
+
+def from_rows(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> pd.DataFrame:
+    """Faster than letting pandas guess each column's type. Numbers that no row has are left out."""
+    columns: dict[str, Any] = {}
+    for name, values in zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True):
+        if name in TEXT:
+            distinct = {value: index for index, value in enumerate(dict.fromkeys(values))}
+            codes = np.fromiter(map(distinct.__getitem__, values), "int32", len(values))
+            columns[name] = pd.Categorical(["" if value is None else str(value) for value in distinct])[codes]
+        elif not values or values.count(None) < len(values):
+            try:
+                columns[name] = np.fromiter(
+                    values, "float64" if name in ("value", "total_us") else "int64", len(values)
+                )
+            except TypeError:
+                columns[name] = pd.array(values, dtype="Int64")
+    return pd.DataFrame(columns)
 
 
 def frame(kind: str, data: Any = ()) -> pd.DataFrame:
@@ -53,7 +71,7 @@ def frame(kind: str, data: Any = ()) -> pd.DataFrame:
     made: dict[str, Any] = {}
     for column in COLUMNS[kind]:
         if column == "name" and "full_name" in given:
-            made[column] = pd.Series(_each_distinct(given["full_name"], lambda name: readable(str(name))), dtype=object)
+            made[column] = pd.Series(_each_distinct(given["full_name"], readable), dtype=object)
         elif column == "duration_ns":
             made[column] = made["end_ns"] - made["start_ns"]
         elif column in TEXT:

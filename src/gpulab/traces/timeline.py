@@ -54,7 +54,8 @@ def timeline(
     all_axes[-1].set_xlabel("ms (white is idle)" if real else "ms on a CPU: this shows the order, and is not GPU time")
     order = [kind for kind in (*colours, "other kernels") if kind in shown]
     handles = [Patch(color=shown[kind], label=clipped(kind, 36)) for kind in order]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+    columns = 4 if all(len(kind) <= 22 for kind in order) else 3
+    figure.legend(handles=handles, loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
     return figure
 
 

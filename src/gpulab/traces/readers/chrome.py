@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from gpulab.traces.frames import BLOCK, GRID, frame, joined
+from gpulab.traces.frames import BLOCK, GRID, frame, from_rows, joined
 from gpulab.traces.recording import Recording
 
 EVENTS = re.compile(r'"traceEvents"\s*:\s*\[')
@@ -57,7 +57,7 @@ def read(pieces: Iterable[Any]) -> Recording:
         top = piece if isinstance(piece, dict) else {"traceEvents": piece}
         for kind, rows in zip(_FIELDS, _rows(top["traceEvents"]), strict=True):
             if rows or not tables[kind]:
-                table = pd.DataFrame(rows, columns=_FIELDS[kind])
+                table = from_rows(rows, _FIELDS[kind])
                 tables[kind].append(frame(kind, table.assign(end_ns=table["start_ns"] + table["duration_ns"])))
     kernels, copies, calls = (joined(tables.pop(kind)) for kind in _FIELDS)
     for table in (kernels, copies, calls):
@@ -93,6 +93,8 @@ def _rows(events: Iterable[Any]) -> tuple[list[Any], ...]:
 
 def _nanoseconds(microseconds: Any) -> int:
     whole, _, fraction = str(microseconds).partition(".")
+    if len(fraction) == 3 and fraction.isdigit():  # as torch writes it
+        return int(whole + fraction)
     if (whole + fraction).isdigit():
         return int(whole + (fraction + "000")[:3])
     return round(float(microseconds) * 1000)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from gpulab.errors import GpulabError
-from gpulab.traces.frames import BLOCK, GRID, TO_HOST, direction, frame, joined
+from gpulab.traces.frames import BLOCK, GRID, TO_HOST, direction, frame, from_rows, joined
 from gpulab.traces.recording import Recording
 
 MAGIC = b"SQLite format 3\0"
@@ -49,10 +49,11 @@ def _select(database: sqlite3.Connection, kind: str, view: str, wanted: Mapping[
     tables = [frame(kind)]
     if columns:
         cursor = database.execute(f'SELECT {", ".join(f"[{name}]" for name in columns.values())} FROM "{view}"')
-        while rows := cursor.fetchmany(50_000):
-            table = pd.DataFrame(rows, columns=list(columns))
+        while rows := cursor.fetchmany(20_000):
+            table = from_rows(rows, list(columns))
             if "from" in table and "gpu" in table:
-                table["gpu"] = table["gpu"].mask(table["direction"].map(direction) == TO_HOST, table["from"])
+                to_host = table["direction"].astype(str).map(direction) == TO_HOST
+                table["gpu"] = table["gpu"].astype(object).mask(to_host, table["from"].astype(str))
             if "total_us" in table:
                 table["total_ns"] = (table["total_us"] * 1000).round()
             tables.append(frame(kind, table))

@@ -47,11 +47,23 @@ _HEADINGS = {
 }
 KNOWN = {key(heading) for headings in _HEADINGS.values() for heading in headings.split()}
 _TEXT = TEXT | {"from_gpu", "agent_type", "product"}
-_NOT_COUNTERS = KNOWN | {"dispatchns", "completens", "durationns", ""}
+_NOT_COUNTERS = KNOWN | {
+    "dispatchns",
+    "completens",
+    "durationns",
+    "sig",
+    "obj",
+    "wavesize",
+    "accumvgpr",
+    "queueindex",
+    "tid",
+    "",
+}
 _NOT_A_KERNEL = re.compile(
     r"(__)?(hip|cuda|cu|roctx|nccl)[A-Z]\w*|hsa_\w+|[A-Z_]+_(API|DISPATCH)\w*|MEMORY_\w+|Copy\w+To\w+"
 )
 _SPREADSHEET_DIGITS = 15
+_SUMS = ("", "Total", "TOTAL", "Totals", "Grand Total", "Sum", "合计", "总计")
 
 
 def read(path: Path, header: Header) -> Recording:
@@ -60,8 +72,8 @@ def read(path: Path, header: Header) -> Recording:
         if found := [header.keys.index(key(heading)) for heading in headings.split() if key(heading) in header.keys]:
             columns[found[0]] = name
     legacy = "obj" in header.keys
-    after = range(header.keys.index("obj") + 1, len(header.keys)) if legacy else ()
-    wide = {index: header.headings[index] for index in after if header.keys[index] not in _NOT_COUNTERS}
+    # The legacy rocprof gives each counter a column.
+    wide = {i: heading for i, heading in enumerate(header.headings) if legacy and key(heading) not in _NOT_COUNTERS}
     table, cut = read_columns(path, header, columns | wide, _TEXT, {"value", *wide.values()})
 
     notes = []
@@ -75,10 +87,21 @@ def read(path: Path, header: Header) -> Recording:
         raise GpulabError(f"{path} has headings and no rows. It is truncated, or the profiler recorded nothing.")
     if cut:
         notes.append(f"{path.name} is truncated: it ends in the middle of a row. Only {len(table):,} rows were read.")
+    if "agent_type" not in table:
+        _check_names(path, table)
     if "start_ns" in table and "end_ns" in table:
         notes += _check_times(path, table)
     source = "rocprof CSV" if legacy or ("total_ns" in table and "minns" not in header.keys) else "rocprofv3 CSV"
     return _recording(path, table, list(wide.values()), Recording(source, notes=tuple(notes)))
+
+
+def _check_names(path: Path, table: pd.DataFrame) -> None:
+    """A row of sums below the table would count everything twice."""
+    for column in table.columns.intersection(["full_name", "name", "direction"]):
+        if table[column].isna().any() or table[column].isin(_SUMS).any():
+            raise GpulabError(
+                f"{path} has a row with no name, or a row of totals. The profiler writes none: remove it."
+            )
 
 
 def _check_times(path: Path, table: pd.DataFrame) -> list[str]:
@@ -104,8 +127,6 @@ def _recording(path: Path, table: pd.DataFrame, wide: list[str], empty: Recordin
             return replace(empty, other_totals=frame("other_totals", table))
         return replace(empty, kernel_totals=frame("kernel_totals", table.rename(columns={"name": "full_name"})))
     if "full_name" in table and (timed or wide or "value" in table):
-        if table["full_name"].isna().any() or (table["full_name"] == "").any():
-            raise GpulabError(f"{path} has a row with no kernel name. Use the file as the profiler wrote it.")
         if "value" in table:
             identity = [column for column in ("process", "gpu", "dispatch") if column in table]
             empty, table = replace(empty, counters=frame("counters", table)), table.drop_duplicates(identity or None)

@@ -38,7 +38,7 @@ def find_header(path: Path, known: Collection[str]) -> Header | None:
                 headings = tuple(next(csv.reader([line.replace("\0", "")], delimiter=delimiter), []))
                 keys = tuple(map(key, headings))
                 if len(set(keys) & set(known)) >= 3:
-                    return Header(number, delimiter, headings, keys)
+                    return Header(number, delimiter, tuple(each.strip(' "') for each in headings), keys)
     return None
 
 
