@@ -23,9 +23,10 @@ constexpr Type describe_value(int pointer) {
   else if constexpr (std::is_same<Bare, __half>::value) type.kind = 'f', type.bytes = 2;
   else if constexpr (std::is_enum<Bare>::value) type.kind = 'i', type.bytes = sizeof(Bare);
   else if constexpr (std::is_arithmetic<Bare>::value) {
-    type.kind = std::is_same<Bare, bool>::value ? 'b'
+    type.kind = std::is_same<Bare, bool>::value       ? 'b'
                 : std::is_floating_point<Bare>::value ? 'f'
-                : std::is_signed<Bare>::value ? 'i' : 'u';
+                : std::is_signed<Bare>::value         ? 'i'
+                                                      : 'u';
     type.bytes = sizeof(Bare);
   }
   return type;
@@ -75,10 +76,10 @@ inline void call(...) {}
 }  // namespace gpulab_bridge
 
 #define GPULAB_VISIBLE extern "C" __attribute__((visibility("default")))
-#define GPULAB_EXPORT(name, function)                                                                   \
-  GPULAB_VISIBLE const void* gpulab_signature_##name() { return gpulab_bridge::signature(&function); }  \
-  GPULAB_VISIBLE void gpulab_call_##name(void** gpulab_values, void* gpulab_result) {                   \
-    gpulab_bridge::call(&function, gpulab_values, gpulab_result);                                       \
+#define GPULAB_EXPORT(name, function)                                                                  \
+  GPULAB_VISIBLE const void* gpulab_signature_##name() { return gpulab_bridge::signature(&function); } \
+  GPULAB_VISIBLE void gpulab_call_##name(void** gpulab_values, void* gpulab_result) {                  \
+    gpulab_bridge::call(&function, gpulab_values, gpulab_result);                                      \
   }
 
 #else

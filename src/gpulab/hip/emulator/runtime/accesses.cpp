@@ -30,7 +30,8 @@ COLD void report_foreign_access(uintptr_t address, Access access, uintptr_t pc) 
   abandon_launch(hipErrorIllegalAddress, true);
 }
 
-// A kernel reaches each __shared__ or __device__ variable through a static reference, which it binds once and reads often.
+// A kernel reaches each __shared__ or __device__ variable through a static reference, which it binds once and reads
+// often.
 uintptr_t known_references[256];
 inline uintptr_t& known_reference(uintptr_t address) { return known_references[address / 8 % 256]; }
 
@@ -89,9 +90,10 @@ __attribute__((noinline)) void kernel_access(uintptr_t address, size_t bytes, un
   Site& site = site_at(*current, pc, access == Access::Write);
   check_races(allocation, offset, bytes, access, site);
   if (access != Access::Write && access != Access::AtomicStore) {
-    bool unwritten = shape == Shape::Vector ? memchr(writers, int(Writer::Nobody), bytes) != nullptr
-                                            : writers[0] == Writer::Nobody;
-    if (unwritten && holds_poison(address, bytes)) report_access("uninitialized-read", allocation, address, bytes, access, pc);
+    bool unwritten =
+        shape == Shape::Vector ? memchr(writers, int(Writer::Nobody), bytes) != nullptr : writers[0] == Writer::Nobody;
+    if (unwritten && holds_poison(address, bytes))
+      report_access("uninitialized-read", allocation, address, bytes, access, pc);
   }
   if (access != Access::Read && access != Access::AtomicRead) {
     if (bytes == 4) memset(writers, int(Writer::Kernel), 4);  // the common size, as a single store
@@ -140,7 +142,9 @@ T apply(Atomic op, T old, T operand, T compare) {
 template <class T>
 T atomic(Atomic op, T* address, T operand, T compare) noexcept {
   // An exchange is often a first write, whose result nobody looks at.
-  Access access = op == Atomic::CAS ? Access::CompareAndSwap : op == Atomic::Exch ? Access::AtomicStore : Access::AtomicUpdate;
+  Access access = op == Atomic::CAS    ? Access::CompareAndSwap
+                  : op == Atomic::Exch ? Access::AtomicStore
+                                       : Access::AtomicUpdate;
   touch(address, sizeof(T), sizeof(T), access, CALLER);
   if (in_kernel()) ++site_at(*current, CALLER).counts.atomics;
   T old = *address;
@@ -176,13 +180,15 @@ void* gpulab_memset(void* to, int byte, size_t bytes) {
 
 // A volatile load counts as an atomic one, and so does a volatile store after a fence: that is how flags
 // are written. g++ uses the 16-byte hooks for anything that is aligned to 8.
-#define HOOKS(bytes, alignment)                                                                              \
-  void __tsan_read##bytes(void* p) { touch(p, bytes, alignment, Access::Read, CALLER); }                     \
-  void __tsan_write##bytes(void* p) { touch(p, bytes, alignment, Access::Write, CALLER); }                   \
-  void __tsan_volatile_read##bytes(void* p) { touch(p, bytes, alignment, Access::AtomicRead, CALLER); }      \
+#define HOOKS(bytes, alignment)                                                                         \
+  void __tsan_read##bytes(void* p) { touch(p, bytes, alignment, Access::Read, CALLER); }                \
+  void __tsan_write##bytes(void* p) { touch(p, bytes, alignment, Access::Write, CALLER); }              \
+  void __tsan_volatile_read##bytes(void* p) { touch(p, bytes, alignment, Access::AtomicRead, CALLER); } \
   void __tsan_volatile_write##bytes(void* p) { touch(p, bytes, alignment, volatile_store(), CALLER); }
 
-static Access volatile_store() { return gpulab::in_kernel() && gpulab::has_fenced() ? Access::AtomicStore : Access::Write; }
+static Access volatile_store() {
+  return gpulab::in_kernel() && gpulab::has_fenced() ? Access::AtomicStore : Access::Write;
+}
 
 extern "C" {
 HOOKS(1, 1)

@@ -51,13 +51,15 @@ hipError_t hipGetLastError() { return std::exchange(last_error, hipSuccess); }
 hipError_t hipPeekAtLastError() { return last_error; }
 
 const char* hipGetErrorName(hipError_t error) {
-#define NAME(name, code, text) if (error == name) return #name;
+#define NAME(name, code, text) \
+  if (error == name) return #name;
   GPULAB_ERRORS(NAME)
   return "hipErrorUnknown";
 }
 
 const char* hipGetErrorString(hipError_t error) {
-#define TEXT(name, code, text) if (error == name) return text;
+#define TEXT(name, code, text) \
+  if (error == name) return text;
   GPULAB_ERRORS(TEXT)
   return "unknown error";
 }
@@ -116,7 +118,8 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   p.totalGlobalMem = p.totalConstMem = settings.memory_bytes;
   p.sharedMemPerBlock = p.maxSharedMemoryPerMultiProcessor = settings.lds_bytes;
   p.warpSize = settings.wave_size;
-  p.multiProcessorCount = settings.wave_size == 32 ? settings.compute_units / 2 : settings.compute_units;  // RDNA counts pairs
+  p.multiProcessorCount =
+      settings.wave_size == 32 ? settings.compute_units / 2 : settings.compute_units;  // RDNA counts pairs
   p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = p.maxThreadsDim[2] = MAX_THREADS;
   p.maxThreadsPerMultiProcessor = 2048;
   p.maxGridSize[0] = INT32_MAX;
@@ -131,9 +134,18 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
   hipDeviceProp_t p;
   if (hipError_t error = hipGetDeviceProperties(&p, device)) return error;
   // In the order of hipDeviceAttribute_t.
-  const int values[] = {p.warpSize,         p.multiProcessorCount, p.maxThreadsPerBlock, p.maxThreadsPerMultiProcessor,
-                        int(p.sharedMemPerBlock), p.maxThreadsDim[0], p.maxThreadsDim[1], p.maxThreadsDim[2],
-                        p.maxGridSize[0],   p.maxGridSize[1],      p.maxGridSize[2],     p.l2CacheSize};
+  const int values[] = {p.warpSize,
+                        p.multiProcessorCount,
+                        p.maxThreadsPerBlock,
+                        p.maxThreadsPerMultiProcessor,
+                        int(p.sharedMemPerBlock),
+                        p.maxThreadsDim[0],
+                        p.maxThreadsDim[1],
+                        p.maxThreadsDim[2],
+                        p.maxGridSize[0],
+                        p.maxGridSize[1],
+                        p.maxGridSize[2],
+                        p.l2CacheSize};
   if (size_t(attribute) >= std::size(values)) return fail(hipErrorInvalidValue);
   *value = values[attribute];
   return hipSuccess;

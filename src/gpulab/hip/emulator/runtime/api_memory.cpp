@@ -14,7 +14,8 @@ hipError_t allocate_into(void** pointer, size_t bytes, Space space, uintptr_t pc
   if (!bytes) return hipSuccess;
   Allocation* allocation = allocate(bytes, space, pc);
   if (!allocation) {
-    if (Record* note = finding("out-of-memory", {pc}, nullptr)) note->add("bytes", bytes).add("limit", settings.memory_bytes);
+    if (Record* note = finding("out-of-memory", {pc}, nullptr))
+      note->add("bytes", bytes).add("limit", settings.memory_bytes);
     return fail(hipErrorOutOfMemory);
   }
   *pointer = (void*)allocation->begin;
@@ -151,8 +152,8 @@ hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_
                        hipMemcpyKind kind) {
   return copy_rows(to, to_pitch, from, from_pitch, width, height, kind, CALLER);
 }
-hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
-                            size_t height, hipMemcpyKind kind, hipStream_t) {
+hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                            hipMemcpyKind kind, hipStream_t) {
   return copy_rows(to, to_pitch, from, from_pitch, width, height, kind, CALLER);
 }
 hipError_t hipMemset(void* to, int byte, size_t bytes) { return fill(to, byte, bytes, CALLER); }

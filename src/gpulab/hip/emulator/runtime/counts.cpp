@@ -75,7 +75,8 @@ COLD void trace_access(const Site& site, uint64_t transactions, uint64_t conflic
   Record* step = trace_step(describe(site.access), site, current->thread - current->lane, site.gathered, site.order);
   if (!step) return;
   std::vector<int64_t> offsets;
-  for_each_lane(site.gathered, [&](unsigned lane) { offsets.push_back(site.addresses[lane] - site.allocation->begin); });
+  for_each_lane(site.gathered,
+                [&](unsigned lane) { offsets.push_back(site.addresses[lane] - site.allocation->begin); });
   step->add("memory", *site.allocation).add("bytes", site.bytes).add_numbers("offsets", offsets);
   step->add("global_transactions", transactions).add("lds_bank_conflicts", conflicts);
 }

@@ -54,7 +54,8 @@ bool covers(const Published& block, const Release& release, Stamp access, bool s
            (same_block || !block.device_fences.empty());
   Fence fence = same_block ? release.in_block : release.on_device;
   if (access.clock < fence.barrier || (access.thread == release.thread && access.clock < fence.clock)) return true;
-  if (access.thread / settings.wave_size == release.thread / settings.wave_size && access.clock < fence.wave) return true;
+  if (access.thread / settings.wave_size == release.thread / settings.wave_size && access.clock < fence.wave)
+    return true;
   // Or the thread fenced for itself, and a barrier lies between that and another thread's release.
   auto fences = block.device_fences.find(access.thread);
   if (fences == block.device_fences.end()) return false;
@@ -126,7 +127,8 @@ void synchronize_through(uintptr_t address, Access access) {
   }
   if (published.empty()) return;
   std::vector<Acquire>& seen = acquires[address];
-  if (seen.empty() || seen.back().thread != thread || seen.back().clock != clocks.now) seen.push_back({clocks.now, thread});
+  if (seen.empty() || seen.back().thread != thread || seen.back().clock != clocks.now)
+    seen.push_back({clocks.now, thread});
 }
 
 bool happened_before(Stamp earlier, bool lds) {

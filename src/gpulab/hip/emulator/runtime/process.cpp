@@ -23,7 +23,7 @@ int find_image(dl_phdr_info* image, size_t, void*) {
   image_begin = image->dlpi_addr;
   image_ranges.clear();
   for (int i = 0; i < image->dlpi_phnum; ++i) {
-    const ElfW(Phdr)& header = image->dlpi_phdr[i];
+    const ElfW(Phdr) & header = image->dlpi_phdr[i];
     Range range{image_begin + header.p_vaddr, header.p_memsz, Segment::ReadOnly};
     if (header.p_type == PT_GNU_RELRO) image_ranges.insert(image_ranges.begin(), range);
     if (header.p_flags & PF_W) range.segment = Segment::Writable;
@@ -43,8 +43,9 @@ void write_report() {
 void on_signal(int number, siginfo_t*, void* context) {
   const greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   uintptr_t pc = registers[REG_RIP] + 1;
-  Record* record = running && on_lane_stack(registers[REG_RSP]) ? finding("signal", site_at(*current, pc).stack, current)
-                                      : finding("signal", {pc}, nullptr);
+  Record* record = running && on_lane_stack(registers[REG_RSP])
+                       ? finding("signal", site_at(*current, pc).stack, current)
+                       : finding("signal", {pc}, nullptr);
   if (record) record->add("signal", number);
   fflush(stdout);
   write_report();

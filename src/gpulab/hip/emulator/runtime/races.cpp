@@ -27,9 +27,9 @@ inline bool conflicts(Access a, Access b) {
 COLD void report_race(const Allocation& allocation, size_t offset, size_t bytes, Stamp earlier, Stamp later) {
   Record* record = finding("race", sites[later.site]->stack, current, earlier.site);
   if (!record) return;
-  const char* between = earlier.clock < clocks.block                                                ? "blocks"
+  const char* between = earlier.clock < clocks.block                                               ? "blocks"
                         : earlier.thread / settings.wave_size != later.thread / settings.wave_size ? "waves"
-                                                                                                    : "lanes";
+                                                                                                   : "lanes";
   record->add("memory", allocation)
       .add("offset", offset)
       .add("bytes", bytes)

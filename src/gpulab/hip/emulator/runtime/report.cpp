@@ -40,9 +40,7 @@ Record& Record::add(const char* key, const std::string& text) {
 
 Record& Record::add(const char* key, int64_t number) { return add_json(key, std::to_string(number)); }
 
-Record& Record::add(const char* key, Index index) {
-  return add_numbers(key, {index.x, index.y, index.z});
-}
+Record& Record::add(const char* key, Index index) { return add_numbers(key, {index.x, index.y, index.z}); }
 
 Record& Record::add(const char* key, const Allocation& allocation) {
   Parameter known{allocation.name.c_str(), allocation.begin, allocation.element_bytes};

@@ -137,8 +137,8 @@ struct Allocation {
   Space space;
   bool freed = false;
   bool is_variable = false;  // declared __shared__, __device__ or __constant__
-  uint8_t cell_shift = 2;  // a cell covers 4 bytes, until the first narrower access makes it 1
-  Writer* writers;         // one a byte
+  uint8_t cell_shift = 2;    // a cell covers 4 bytes, until the first narrower access makes it 1
+  Writer* writers;           // one a byte
   Cell* cells;
   uint32_t lds_block = 0, lds_launch = 0;  // the clocks of the block and the launch that last used it
   std::string name;
@@ -171,8 +171,8 @@ void claim_lds(Allocation& allocation);
 // ---- counts.cpp
 
 struct Counts {
-  uint64_t instructions, active_lanes, global_transactions, global_bytes_used, lds_bank_conflicts, atomics,
-      barriers, shuffles;
+  uint64_t instructions, active_lanes, global_transactions, global_bytes_used, lds_bank_conflicts, atomics, barriers,
+      shuffles;
 };
 
 // One instruction of the program, reached through one chain of calls.

@@ -75,12 +75,8 @@ void take_turn(Wave& wave) {
     Mask group = earliest_group(wave);
     const Lane& leader = members[__builtin_ctzll(group)];
     switch (leader.stop) {
-      case Stop::Barrier:
-        wave.at_barrier |= group;
-        [[fallthrough]];
-      case Stop::Done:
-        wave.ready &= ~group;
-        continue;
+      case Stop::Barrier: wave.at_barrier |= group; [[fallthrough]];
+      case Stop::Done: wave.ready &= ~group; continue;
       case Stop::Loop:
         count_accesses(group);
         steps += __builtin_popcountll(group);
@@ -89,11 +85,8 @@ void take_turn(Wave& wave) {
         group &= ~advance_to_wave_ops(members, group);
         if (!group) continue;
         break;
-      case Stop::WaveOp:
-        resolve_wave_op(members, group);
-        break;
-      case Stop::Start:
-        break;
+      case Stop::WaveOp: resolve_wave_op(members, group); break;
+      case Stop::Start: break;
     }
     run_lanes(members, group);
   }

@@ -10,14 +10,10 @@ namespace {
 inline int source_lane(const Lane& lane) {
   int self = lane.lane, width = lane.width, first = self & ~(width - 1), argument = lane.lane_argument;
   switch (lane.op) {
-    case Op::Up:
-      return self - argument < first ? self : self - argument;
-    case Op::Down:
-      return unsigned(self - first) + unsigned(argument) >= unsigned(width) ? self : self + argument;
-    case Op::Xor:
-      return (self ^ argument) >= first + width ? self : self ^ argument;
-    default:
-      return first + (argument & (width - 1));
+    case Op::Up: return self - argument < first ? self : self - argument;
+    case Op::Down: return unsigned(self - first) + unsigned(argument) >= unsigned(width) ? self : self + argument;
+    case Op::Xor: return (self ^ argument) >= first + width ? self : self ^ argument;
+    default: return first + (argument & (width - 1));
   }
 }
 
@@ -57,7 +53,11 @@ void resolve_wave_op(Lane* wave, Mask group) {
   Site& site = site_at(leader, leader.pc);
   count_instruction(site, group);
   if (leader.mask) check_masks(wave, group);
-  if (tracing) trace_step(leader.op == Op::Sync ? "syncwarp" : leader.op == Op::Ballot ? "ballot" : "shuffle", site, wave->thread, group, next_order++);
+  if (tracing)
+    trace_step(leader.op == Op::Sync     ? "syncwarp"
+               : leader.op == Op::Ballot ? "ballot"
+                                         : "shuffle",
+               site, wave->thread, group, next_order++);
 
   if (leader.op == Op::Sync) {
     for (Mask left = group; left;) {

@@ -58,15 +58,15 @@ __device__ inline float atomicCAS(float* address, float compare, float value) {
   return __int_as_float(atomicCAS((int*)address, __float_as_int(compare), __float_as_int(value)));
 }
 
-#define GPULAB_FLOAT_ATOMIC(name, T, Bits, wins)                          \
-  __device__ inline T name(T* address, T value) {                         \
-    union {                                                               \
-      T number;                                                           \
-      Bits bits;                                                          \
-    } old{*address}, fresh{value};                                        \
+#define GPULAB_FLOAT_ATOMIC(name, T, Bits, wins)                            \
+  __device__ inline T name(T* address, T value) {                           \
+    union {                                                                 \
+      T number;                                                             \
+      Bits bits;                                                            \
+    } old{*address}, fresh{value};                                          \
     for (Bits seen = ~old.bits; seen != old.bits && value wins old.number;) \
-      old.bits = atomicCAS((Bits*)address, seen = old.bits, fresh.bits);  \
-    return old.number;                                                    \
+      old.bits = atomicCAS((Bits*)address, seen = old.bits, fresh.bits);    \
+    return old.number;                                                      \
   }
 GPULAB_FLOAT_ATOMIC(atomicMax, float, unsigned, >)
 GPULAB_FLOAT_ATOMIC(atomicMin, float, unsigned, <)
@@ -85,24 +85,26 @@ GPULAB_FLOAT_ATOMIC(atomicMin, double, unsigned long long, <)
 #define GPULAB_RIGHT(e, op) a op b.e
 #define GPULAB_SAME(e, op) same op a.e == b.e
 #define GPULAB_EITHER __host__ __device__ inline
-#define GPULAB_OPERATOR(V, T, each, op)                                     \
-  GPULAB_EITHER V operator op(V a, V b) { return {each(GPULAB_BOTH, op)}; } \
-  GPULAB_EITHER V operator op(V a, T b) { return {each(GPULAB_LEFT, op)}; } \
+#define GPULAB_OPERATOR(V, T, each, op)                                      \
+  GPULAB_EITHER V operator op(V a, V b) { return {each(GPULAB_BOTH, op)}; }  \
+  GPULAB_EITHER V operator op(V a, T b) { return {each(GPULAB_LEFT, op)}; }  \
   GPULAB_EITHER V operator op(T a, V b) { return {each(GPULAB_RIGHT, op)}; } \
-  GPULAB_EITHER V& operator op##=(V& a, V b) { return a = a op b; }         \
-  GPULAB_EITHER V& operator op##=(V& a, T b) { return a = a op b; }
-#define GPULAB_OPERATORS(V, T, each)                                                       \
-  GPULAB_OPERATOR(V, T, each, +) GPULAB_OPERATOR(V, T, each, -) GPULAB_OPERATOR(V, T, each, *) \
-  GPULAB_OPERATOR(V, T, each, /)                                                           \
-  GPULAB_EITHER V operator-(V a) { return a * T(-1); }                                     \
-  GPULAB_EITHER bool operator==(V a, V b) {                                                \
-    bool same = true;                                                                      \
-    return each(GPULAB_SAME, &=), same;                                                    \
-  }                                                                                        \
+  GPULAB_EITHER V& operator op## = (V & a, V b) { return a = a op b; }       \
+  GPULAB_EITHER V& operator op## = (V & a, T b) { return a = a op b; }
+#define GPULAB_OPERATORS(V, T, each)                                                                           \
+  GPULAB_OPERATOR(V, T, each, +)                                                                               \
+  GPULAB_OPERATOR(V, T, each, -) GPULAB_OPERATOR(V, T, each, *) GPULAB_OPERATOR(V, T, each, /) GPULAB_EITHER V \
+  operator-(V a) {                                                                                             \
+    return a * T(-1);                                                                                          \
+  }                                                                                                            \
+  GPULAB_EITHER bool operator==(V a, V b) {                                                                    \
+    bool same = true;                                                                                          \
+    return each(GPULAB_SAME, &=), same;                                                                        \
+  }                                                                                                            \
   GPULAB_EITHER bool operator!=(V a, V b) { return !(a == b); }
-#define GPULAB_VECTORS(name, T)                                                      \
-  GPULAB_OPERATORS(name##2, T, GPULAB_EACH2) GPULAB_OPERATORS(name##3, T, GPULAB_EACH3) \
-  GPULAB_OPERATORS(name##4, T, GPULAB_EACH4)
+#define GPULAB_VECTORS(name, T)              \
+  GPULAB_OPERATORS(name##2, T, GPULAB_EACH2) \
+  GPULAB_OPERATORS(name##3, T, GPULAB_EACH3) GPULAB_OPERATORS(name##4, T, GPULAB_EACH4)
 GPULAB_VECTORS(float, float)
 GPULAB_VECTORS(int, int)
 GPULAB_VECTORS(uint, unsigned)

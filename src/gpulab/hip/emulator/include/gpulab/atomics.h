@@ -19,12 +19,12 @@ void fence(bool whole_device) noexcept;
 #define GPULAB_ATOMIC(T, op) \
   GPULAB_INLINE T atomic##op(T* address, T operand) { return gpulab::atomic(gpulab::Atomic::op, address, operand); }
 #define GPULAB_ATOMIC_BITWISE(T) GPULAB_ATOMIC(T, And) GPULAB_ATOMIC(T, Or) GPULAB_ATOMIC(T, Xor)
-#define GPULAB_ATOMIC_ARITHMETIC(T)                                                              \
-  GPULAB_ATOMIC(T, Add) GPULAB_ATOMIC(T, Sub) GPULAB_ATOMIC(T, Exch) GPULAB_ATOMIC(T, Min)       \
-  GPULAB_ATOMIC(T, Max)                                                                          \
-  GPULAB_INLINE T atomicCAS(T* address, T compare, T value) {                                    \
-    return gpulab::atomic(gpulab::Atomic::CAS, address, value, compare);                         \
-  }                                                                                              \
+#define GPULAB_ATOMIC_ARITHMETIC(T)                                                                                   \
+  GPULAB_ATOMIC(T, Add)                                                                                               \
+  GPULAB_ATOMIC(T, Sub) GPULAB_ATOMIC(T, Exch) GPULAB_ATOMIC(T, Min) GPULAB_ATOMIC(T, Max) GPULAB_INLINE T atomicCAS( \
+      T* address, T compare, T value) {                                                                               \
+    return gpulab::atomic(gpulab::Atomic::CAS, address, value, compare);                                              \
+  }                                                                                                                   \
   GPULAB_INLINE T atomicAdd_system(T* address, T operand) { return atomicAdd(address, operand); }
 
 GPULAB_ATOMIC_NUMBERS(GPULAB_ATOMIC_ARITHMETIC)

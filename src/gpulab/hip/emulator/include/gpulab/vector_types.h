@@ -10,13 +10,21 @@ void copy_vector(void* to, const void* from, unsigned bytes, unsigned alignment)
 template <class T, int N>
 struct Elements;
 template <class T>
-struct Elements<T, 1> { T x; };
+struct Elements<T, 1> {
+  T x;
+};
 template <class T>
-struct alignas(2 * sizeof(T)) Elements<T, 2> { T x, y; };
+struct alignas(2 * sizeof(T)) Elements<T, 2> {
+  T x, y;
+};
 template <class T>
-struct Elements<T, 3> { T x, y, z; };
+struct Elements<T, 3> {
+  T x, y, z;
+};
 template <class T>
-struct alignas(4 * sizeof(T)) Elements<T, 4> { T x, y, z, w; };
+struct alignas(4 * sizeof(T)) Elements<T, 4> {
+  T x, y, z, w;
+};
 
 template <class T, int N>
 struct Vector : Elements<T, N> {
@@ -49,18 +57,22 @@ struct Vector : Elements<T, N> {
     return zero.combine(zero, [=](T, T) { return value; });
   }
 
-#define GPULAB_OPERATOR(op)                                                                           \
-  friend Vector operator op(Vector a, Vector b) { return a.combine(b, [](T p, T q) { return p op q; }); } \
-  friend Vector operator op(Vector a, T b) { return a op all(b); }                                    \
-  friend Vector operator op(T a, Vector b) { return all(a) op b; }                                    \
-  Vector& operator op##=(Vector other) { return *this = *this op other; }                             \
-  Vector& operator op##=(T other) { return *this = *this op other; }
+#define GPULAB_OPERATOR(op)                                                 \
+  friend Vector operator op(Vector a, Vector b) {                           \
+    return a.combine(b, [](T p, T q) { return p op q; });                   \
+  }                                                                         \
+  friend Vector operator op(Vector a, T b) { return a op all(b); }          \
+  friend Vector operator op(T a, Vector b) { return all(a) op b; }          \
+  Vector& operator op## = (Vector other) { return *this = *this op other; } \
+  Vector& operator op## = (T other) { return *this = *this op other; }
   GPULAB_OPERATOR(+)
   GPULAB_OPERATOR(-)
   GPULAB_OPERATOR(*)
   GPULAB_OPERATOR(/)
 #undef GPULAB_OPERATOR
-  friend Vector operator-(Vector a) { return a.combine(a, [](T p, T) { return -p; }); }
+  friend Vector operator-(Vector a) {
+    return a.combine(a, [](T p, T) { return -p; });
+  }
   friend bool operator==(Vector a, Vector b) {
     bool same = true;
     a.combine(b, [&](T p, T q) { return same &= p == q, p; });
@@ -72,15 +84,27 @@ struct Vector : Elements<T, N> {
 }  // namespace gpulab
 
 // The make_ functions are templates so that only the vector types in use are instantiated.
-#define GPULAB_VECTORS(name, T)                                                          \
-  typedef gpulab::Vector<T, 1> name##1;                                                  \
-  typedef gpulab::Vector<T, 2> name##2;                                                  \
-  typedef gpulab::Vector<T, 3> name##3;                                                  \
-  typedef gpulab::Vector<T, 4> name##4;                                                  \
-  template <class V = name##1> V make_##name##1(T x) { return V(x); }                    \
-  template <class V = name##2> V make_##name##2(T x, T y) { return {x, y}; }             \
-  template <class V = name##3> V make_##name##3(T x, T y, T z) { return {x, y, z}; }     \
-  template <class V = name##4> V make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define GPULAB_VECTORS(name, T)          \
+  typedef gpulab::Vector<T, 1> name##1;  \
+  typedef gpulab::Vector<T, 2> name##2;  \
+  typedef gpulab::Vector<T, 3> name##3;  \
+  typedef gpulab::Vector<T, 4> name##4;  \
+  template <class V = name##1>           \
+  V make_##name##1(T x) {                \
+    return V(x);                         \
+  }                                      \
+  template <class V = name##2>           \
+  V make_##name##2(T x, T y) {           \
+    return {x, y};                       \
+  }                                      \
+  template <class V = name##3>           \
+  V make_##name##3(T x, T y, T z) {      \
+    return {x, y, z};                    \
+  }                                      \
+  template <class V = name##4>           \
+  V make_##name##4(T x, T y, T z, T w) { \
+    return {x, y, z, w};                 \
+  }
 GPULAB_VECTORS(char, char)
 GPULAB_VECTORS(uchar, unsigned char)
 GPULAB_VECTORS(short, short)
@@ -95,8 +119,14 @@ GPULAB_VECTORS(float, float)
 GPULAB_VECTORS(double, double)
 
 template <class T>
-GPULAB_INLINE T __ldg(const T* address) { return *address; }
+GPULAB_INLINE T __ldg(const T* address) {
+  return *address;
+}
 template <class T>
-GPULAB_INLINE T __builtin_nontemporal_load(const T* address) { return *address; }
+GPULAB_INLINE T __builtin_nontemporal_load(const T* address) {
+  return *address;
+}
 template <class T, class U>
-GPULAB_INLINE void __builtin_nontemporal_store(U value, T* address) { *address = value; }
+GPULAB_INLINE void __builtin_nontemporal_store(U value, T* address) {
+  *address = value;
+}

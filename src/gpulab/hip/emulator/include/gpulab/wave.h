@@ -33,14 +33,14 @@ GPULAB_INLINE Mask wide_mask(M mask) {
 
 }  // namespace gpulab
 
-#define GPULAB_SHUFFLE(T, name, op)                                                      \
-  GPULAB_INLINE T name(T value, int lane_argument, int width = warpSize) {               \
-    return gpulab::shuffle(gpulab::Op::op, value, lane_argument, width, nullptr);        \
-  }                                                                                      \
-  template <class M>                                                                     \
+#define GPULAB_SHUFFLE(T, name, op)                                                       \
+  GPULAB_INLINE T name(T value, int lane_argument, int width = warpSize) {                \
+    return gpulab::shuffle(gpulab::Op::op, value, lane_argument, width, nullptr);         \
+  }                                                                                       \
+  template <class M>                                                                      \
   GPULAB_INLINE T name##_sync(M mask, T value, int lane_argument, int width = warpSize) { \
-    gpulab::Mask lanes = gpulab::wide_mask(mask);                                        \
-    return gpulab::shuffle(gpulab::Op::op, value, lane_argument, width, &lanes);         \
+    gpulab::Mask lanes = gpulab::wide_mask(mask);                                         \
+    return gpulab::shuffle(gpulab::Op::op, value, lane_argument, width, &lanes);          \
   }
 #define GPULAB_SHUFFLES(T)             \
   GPULAB_SHUFFLE(T, __shfl, Index)     \
@@ -49,9 +49,7 @@ GPULAB_INLINE Mask wide_mask(M mask) {
   GPULAB_SHUFFLE(T, __shfl_xor, Xor)
 GPULAB_SHUFFLED_TYPES(GPULAB_SHUFFLES)
 
-GPULAB_INLINE gpulab::Mask __ballot(int predicate) {
-  return gpulab::vote(gpulab::Op::Ballot, predicate, nullptr);
-}
+GPULAB_INLINE gpulab::Mask __ballot(int predicate) { return gpulab::vote(gpulab::Op::Ballot, predicate, nullptr); }
 GPULAB_INLINE gpulab::Mask __activemask() { return __ballot(1); }
 GPULAB_INLINE int __any(int predicate) { return __ballot(predicate) != 0; }
 GPULAB_INLINE int __all(int predicate) { return __ballot(!predicate) == 0; }

@@ -10,12 +10,12 @@ float half_value(uint16_t bits) noexcept;
 }  // namespace gpulab
 
 // Like the vector types, these report their own copies.
-#define GPULAB_COPIES(T)                                                                         \
-  T() = default;                                                                                 \
-  GPULAB_INLINE T(const T& other) { gpulab::copy_vector(this, &other, sizeof(T), sizeof(T)); }   \
-  GPULAB_INLINE T& operator=(const T& other) {                                                   \
-    gpulab::copy_vector(this, &other, sizeof(T), sizeof(T));                                     \
-    return *this;                                                                                \
+#define GPULAB_COPIES(T)                                                                       \
+  T() = default;                                                                               \
+  GPULAB_INLINE T(const T& other) { gpulab::copy_vector(this, &other, sizeof(T), sizeof(T)); } \
+  GPULAB_INLINE T& operator=(const T& other) {                                                 \
+    gpulab::copy_vector(this, &other, sizeof(T), sizeof(T));                                   \
+    return *this;                                                                              \
   }
 
 struct __half {
@@ -62,12 +62,12 @@ inline __half __high2half(__half2 v) { return v.y; }
 inline float __low2float(__half2 v) { return v.x; }
 inline float __high2float(__half2 v) { return v.y; }
 
-#define GPULAB_HALF_ARITHMETIC(op, name, name2)                                            \
-  inline __half operator op(__half a, __half b) { return double(float(a)) op float(b); }   \
-  inline __half& operator op##=(__half& a, __half b) { return a = a op b; }                \
-  inline __half name(__half a, __half b) { return a op b; }                                \
-  inline __half2 operator op(__half2 a, __half2 b) { return {a.x op b.x, a.y op b.y}; }    \
-  inline __half2& operator op##=(__half2& a, __half2 b) { return a = a op b; }             \
+#define GPULAB_HALF_ARITHMETIC(op, name, name2)                                          \
+  inline __half operator op(__half a, __half b) { return double(float(a)) op float(b); } \
+  inline __half& operator op## = (__half & a, __half b) { return a = a op b; }           \
+  inline __half name(__half a, __half b) { return a op b; }                              \
+  inline __half2 operator op(__half2 a, __half2 b) { return {a.x op b.x, a.y op b.y}; }  \
+  inline __half2& operator op## = (__half2 & a, __half2 b) { return a = a op b; }        \
   inline __half2 name2(__half2 a, __half2 b) { return a op b; }
 GPULAB_HALF_ARITHMETIC(+, __hadd, __hadd2)
 GPULAB_HALF_ARITHMETIC(-, __hsub, __hsub2)
@@ -100,13 +100,13 @@ inline __half hsqrt(__half x) { return sqrtf(x); }
 inline __half hrsqrt(__half x) { return rsqrtf(x); }
 inline __half hrcp(__half x) { return 1 / float(x); }
 
-#define GPULAB_HALF_SHUFFLE(name)                                                               \
-  inline __half name(__half x, int lane_argument, int width = warpSize) {                       \
-    return __ushort_as_half(name(unsigned(x.bits), lane_argument, width));                      \
-  }                                                                                             \
-  inline __half2 name(__half2 v, int lane_argument, int width = warpSize) {                     \
-    unsigned bits = name(v.x.bits | unsigned(v.y.bits) << 16, lane_argument, width);            \
-    return {__ushort_as_half(bits), __ushort_as_half(bits >> 16)};                              \
+#define GPULAB_HALF_SHUFFLE(name)                                                    \
+  inline __half name(__half x, int lane_argument, int width = warpSize) {            \
+    return __ushort_as_half(name(unsigned(x.bits), lane_argument, width));           \
+  }                                                                                  \
+  inline __half2 name(__half2 v, int lane_argument, int width = warpSize) {          \
+    unsigned bits = name(v.x.bits | unsigned(v.y.bits) << 16, lane_argument, width); \
+    return {__ushort_as_half(bits), __ushort_as_half(bits >> 16)};                   \
   }
 GPULAB_HALF_SHUFFLE(__shfl)
 GPULAB_HALF_SHUFFLE(__shfl_up)

@@ -6,33 +6,33 @@
 #include <cstdint>
 
 // name, code, text
-#define GPULAB_ERRORS(X)                                                              \
-  X(hipSuccess, 0, "no error")                                                        \
-  X(hipErrorInvalidValue, 1, "invalid argument")                                      \
-  X(hipErrorOutOfMemory, 2, "out of memory")                                          \
-  X(hipErrorNotInitialized, 3, "initialization error")                                \
-  X(hipErrorInvalidConfiguration, 9, "invalid configuration argument")                \
-  X(hipErrorInvalidPitchValue, 12, "invalid pitch argument")                          \
-  X(hipErrorInvalidSymbol, 13, "invalid device symbol")                               \
-  X(hipErrorInvalidDevicePointer, 17, "invalid device pointer")                       \
-  X(hipErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")          \
-  X(hipErrorInvalidDeviceFunction, 98, "invalid device function")                     \
-  X(hipErrorNoDevice, 100, "no ROCm-capable device is detected")                      \
-  X(hipErrorInvalidDevice, 101, "invalid device ordinal")                             \
-  X(hipErrorInvalidHandle, 400, "invalid resource handle")                            \
-  X(hipErrorNotReady, 600, "device not ready")                                        \
-  X(hipErrorIllegalAddress, 700, "an illegal memory access was encountered")          \
-  X(hipErrorLaunchOutOfResources, 701, "too many resources requested for launch")     \
-  X(hipErrorAssert, 710, "device-side assert triggered")                              \
-  X(hipErrorLaunchFailure, 719, "unspecified launch failure")                         \
-  X(hipErrorNotSupported, 801, "operation not supported")                             \
+#define GPULAB_ERRORS(X)                                                          \
+  X(hipSuccess, 0, "no error")                                                    \
+  X(hipErrorInvalidValue, 1, "invalid argument")                                  \
+  X(hipErrorOutOfMemory, 2, "out of memory")                                      \
+  X(hipErrorNotInitialized, 3, "initialization error")                            \
+  X(hipErrorInvalidConfiguration, 9, "invalid configuration argument")            \
+  X(hipErrorInvalidPitchValue, 12, "invalid pitch argument")                      \
+  X(hipErrorInvalidSymbol, 13, "invalid device symbol")                           \
+  X(hipErrorInvalidDevicePointer, 17, "invalid device pointer")                   \
+  X(hipErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")      \
+  X(hipErrorInvalidDeviceFunction, 98, "invalid device function")                 \
+  X(hipErrorNoDevice, 100, "no ROCm-capable device is detected")                  \
+  X(hipErrorInvalidDevice, 101, "invalid device ordinal")                         \
+  X(hipErrorInvalidHandle, 400, "invalid resource handle")                        \
+  X(hipErrorNotReady, 600, "device not ready")                                    \
+  X(hipErrorIllegalAddress, 700, "an illegal memory access was encountered")      \
+  X(hipErrorLaunchOutOfResources, 701, "too many resources requested for launch") \
+  X(hipErrorAssert, 710, "device-side assert triggered")                          \
+  X(hipErrorLaunchFailure, 719, "unspecified launch failure")                     \
+  X(hipErrorNotSupported, 801, "operation not supported")                         \
   X(hipErrorUnknown, 999, "unknown error")
 
 enum hipError_t {
 #define GPULAB_ERROR(name, code, text) name = code,
   GPULAB_ERRORS(GPULAB_ERROR)
 #undef GPULAB_ERROR
-  hipErrorMemoryAllocation = hipErrorOutOfMemory,
+      hipErrorMemoryAllocation = hipErrorOutOfMemory,
   hipErrorInvalidResourceHandle = hipErrorInvalidHandle,
 };
 
@@ -114,12 +114,11 @@ hipError_t hipMemGetInfo(size_t* free, size_t* total);
 hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hipStream_t stream = nullptr);
 
 hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind kind);
-hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
-                          hipStream_t stream = nullptr);
-hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
-                       size_t height, hipMemcpyKind kind);
-hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
-                            size_t height, hipMemcpyKind kind, hipStream_t stream = nullptr);
+hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind, hipStream_t stream = nullptr);
+hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                       hipMemcpyKind kind);
+hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                            hipMemcpyKind kind, hipStream_t stream = nullptr);
 hipError_t hipMemset(void* to, int byte, size_t bytes);
 hipError_t hipMemsetAsync(void* to, int byte, size_t bytes, hipStream_t stream = nullptr);
 hipError_t hipMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height);
@@ -154,7 +153,9 @@ hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, i
 inline hipError_t hipRuntimeGetVersion(int* version) { return *version = 70000000, hipSuccess; }
 inline hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
 inline hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned, int) { return hipStreamCreate(stream); }
-inline hipError_t hipLaunchHostFunc(hipStream_t, void (*function)(void*), void* data) { return function(data), hipSuccess; }
+inline hipError_t hipLaunchHostFunc(hipStream_t, void (*function)(void*), void* data) {
+  return function(data), hipSuccess;
+}
 
 template <class T>
 GPULAB_INLINE hipError_t hipMalloc(T** pointer, size_t bytes) {
