@@ -123,3 +123,15 @@ def test_a_proof_that_crashes_is_explained(sysroot, monkeypatch):
     assert "invalid device function" in found["GEMM"] and "architecture" in found["GEMM"]
     with pytest.raises(gpulab.CompileError, match="HIP_DEVICE_LIB_PATH"):
         gpulab.run(sysroot.write("program.hip", "int main() {}"))
+
+
+def test_the_triton_proof_compiles_for_amd():
+    """The interpreter accepts kernels that the compiler does not."""
+    script = """if True:
+        import triton
+        from triton.backends.compiler import GPUTarget
+        from gpulab.doctor.probe_kernel import double
+        types = {"x": "*fp32", "out": "*fp32", "n": "i32", "BLOCK": "constexpr"}
+        source = triton.compiler.ASTSource(double, types, {"BLOCK": 256})
+        print(triton.compile(source, target=GPUTarget("hip", "gfx1100", 32)).asm["amdgcn"])"""
+    assert "s_endpgm" in subprocess.check_output([sys.executable, "-c", script], text=True)
