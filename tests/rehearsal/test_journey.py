@@ -1,4 +1,4 @@
-"""Activate, doctor, check and bench on the `amd` code path, against stand-ins."""
+"""Activate, doctor, check, bench and profile on the `amd` code path, against stand-ins."""
 
 import json
 import re
@@ -15,6 +15,7 @@ hipcc vector_add.hip -O2 -o vector_add && ./vector_add
 gpulab doctor --json > "$HOME/doctor.json" || true
 gpulab check vector-add --file ../02-first-kernel/solutions/vector-add.hip --json > "$HOME/check.json"
 gpulab bench vector-add --json > "$HOME/bench.json"
+gpulab profile --json -- ./vector_add > "$HOME/profile.json"
 """
 WHICH_TORCH = "python -c \"from gpulab.doctor.environment import torch_build as b; print('hip', b()['hip'])\""
 
@@ -30,6 +31,8 @@ def take_the_journey(machine, device, shell="bash"):
     assert [check for check in doctor["checks"] if not check["ok"] and check["name"] != "Python headers"] == []
     assert check["results"][0]["devices"][-1] == {"device": device, "passed": True}
     assert bench["device"] == device and all(row["correct"] and row["baseline_ms"] for row in bench["results"])
+    (kernel,) = json.loads((machine.home / "profile.json").read_text())["kernels"]
+    assert kernel["name"].startswith("add") and kernel["calls"] == 1 and "rocprofv3 --kernel-trace" in output
     builds = [json.loads(line) for line in machine.hipcc_log.read_text().splitlines() if "unit.hip" in line]
     assert any("-shared" in arguments for arguments in builds)
     assert all(f"--offload-arch={device.split()[1]}" in arguments for arguments in builds)
