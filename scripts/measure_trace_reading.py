@@ -58,7 +58,29 @@ def write_chrome(path):
         file.write("]}")
 
 
-for write, name in [(write_csv, "kernel_trace.csv"), (write_rocpd, "results.db"), (write_chrome, "torch.json")]:
+def write_json(path):
+    symbols = [{"kernel_id": number, "formatted_kernel_name": name} for number, name in enumerate(NAMES)]
+    numbers, size = {name: number for number, name in enumerate(NAMES)}, {"x": 64, "y": 1, "z": 1}
+    process = {"agents": [{"id": {"handle": 7}, "type": 2, "name": "gfx1100"}], "kernel_symbols": symbols}
+    with path.open("w") as file:
+        file.write(f'{{"rocprofiler-sdk-tool":[{json.dumps(process)[:-1]},"buffer_records":{{"kernel_dispatch":[')
+        for n, name, start, end in dispatches():
+            info = {"size": 72, "agent_id": {"handle": 7}, "queue_id": {"handle": 16}, "kernel_id": numbers[name]}
+            info |= {"dispatch_id": n, "private_segment_size": 0, "group_segment_size": 0}
+            record = {"size": 184, "kind": 11, "operation": 2, "thread_id": 9, "stream_id": {"handle": 0}}
+            record |= {"correlation_id": {"internal": n, "external": 0}, "start_timestamp": start, "end_timestamp": end}
+            record["dispatch_info"] = {**info, "workgroup_size": size, "grid_size": size}
+            file.write(("," if n else "") + json.dumps(record, separators=(",", ":")))
+        file.write("]}}]}")
+
+
+WRITERS = {
+    "kernel_trace.csv": write_csv,
+    "results.db": write_rocpd,
+    "results.json": write_json,
+    "torch.json": write_chrome,
+}
+for name, write in WRITERS.items():
     if sys.argv[1:] and name not in sys.argv[1:]:
         continue
     with tempfile.TemporaryDirectory() as folder:

@@ -7,7 +7,7 @@ import pytest
 
 import gpulab
 from gpulab.traces.names import readable
-from gpulab.traces.readers import chrome
+from gpulab.traces.readers import json_pieces
 from gpulab.traces.writing import write_csv
 
 ORIGIN = 9_100_000_000_000_001  # odd, and too large for a float
@@ -90,7 +90,7 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", ["csv", "rewritten", *WRITERS])
 def test_every_format_gives_the_same_table(name, files, tmp_path, monkeypatch):
-    monkeypatch.setattr(chrome, "PIECE", 20_000)
+    monkeypatch.setattr(json_pieces, "PIECE", 20_000)
     path = files / "run"
     if name == "rewritten":
         path = write_csv(gpulab.trace(path), tmp_path)
@@ -176,3 +176,28 @@ def test_counters_count_a_dispatch_once_and_a_dead_one_is_explained(files):
 )
 def test_names_are_readable(symbol, name):
     assert readable(symbol) == name
+
+
+@pytest.mark.parametrize("name", ["x.json", "t.json"])
+def test_long_json_read_in_pieces_gives_what_it_gives_whole(name, tmp_path, monkeypatch):
+    WRITERS[name](path := tmp_path / name)
+    data = json.loads(path.read_text())
+    if name == "x.json":
+        data["rocprofiler-sdk-tool"][0]["buffer_records"]["kernel_dispatch"] *= 1500
+        data["rocprofiler-sdk-tool"] *= 2
+    else:
+        data["traceEvents"] = data["traceEvents"][:5] * 1500
+    # A raw control character, as torch writes them, and a name that looks like the gap between two records.
+    path.write_text(json.dumps(data).replace("scale", "sc\tale},{"))
+    monkeypatch.setattr(json_pieces, "PIECE", 1 << 30)
+    whole = gpulab.trace(path).dispatches
+    monkeypatch.setattr(json_pieces, "PIECE", 40_000)
+    assert len(whole) >= 6000 and gpulab.trace(path).dispatches.equals(whole)
+
+
+def test_chrome_timestamps_since_1970_keep_every_nanosecond(tmp_path):
+    starts = [1_790_000_000_000_000_000 + 1_000_003 * step for step in range(2000)]
+    event = '{{"ph": "X", "cat": "kernel", "name": "k", "ts": {}.{:03}, "dur": 2}}'
+    events = ",".join(event.format(*divmod(start, 1000)) for start in starts)
+    (tmp_path / "t.json").write_text(f'{{"traceEvents": [{events}]}}')
+    assert list(gpulab.trace(tmp_path / "t.json").dispatches["start_ns"]) == starts

@@ -48,10 +48,16 @@ def _each_distinct(column: pd.Series, change: Any) -> Any:
 
 
 def from_rows(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> pd.DataFrame:
+    return from_columns(dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True)))
+
+
+def from_columns(given: dict[str, Sequence[Any]]) -> pd.DataFrame:
     """Faster than letting pandas guess each column's type. Numbers that no row has are left out."""
     columns: dict[str, Any] = {}
-    for name, values in zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True):
-        if name in TEXT:
+    for name, values in given.items():
+        if isinstance(values, np.ndarray):
+            columns[name] = values
+        elif name in TEXT:
             distinct = {value: index for index, value in enumerate(dict.fromkeys(values))}
             codes = np.fromiter(map(distinct.__getitem__, values), "int32", len(values))
             columns[name] = pd.Categorical(["" if value is None else str(value) for value in distinct])[codes]

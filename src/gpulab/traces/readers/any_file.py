@@ -9,6 +9,7 @@ from typing import IO
 
 from gpulab.errors import GpulabError
 from gpulab.traces.readers import chrome, database, rocprof_csv, rocprof_json, summary
+from gpulab.traces.readers.json_pieces import parse
 from gpulab.traces.readers.sheet import find_header
 from gpulab.traces.readers.text import HEAD_BYTES, head, open_text
 from gpulab.traces.recording import Recording
@@ -59,14 +60,17 @@ def _read(path: Path) -> Recording:
 def _read_json(path: Path, start: str, file: IO[str]) -> Recording:
     try:
         if chrome.EVENTS.search(start):
-            return chrome.read(chrome.in_pieces(start, file))
-        data = chrome.parse(start + file.read())
+            return chrome.read(start, file)
+        if f'"{rocprof_json.KEY}"' in start:
+            return rocprof_json.read(start, file)
+        text = start + file.read()
+        data = parse(text)
     except json.JSONDecodeError as error:
         ours = any(word in start for word in ("traceEvents", "schemaVersion", '"ph"', rocprof_json.KEY))
         message = f"{path} is truncated or damaged: its JSON breaks off ({error.msg.removesuffix(' at')})."
         raise (GpulabError if ours else NotATrace)(message) from None
     if isinstance(data, dict) and rocprof_json.KEY in data:
-        return rocprof_json.read(data)
+        return rocprof_json.read(text, file)
     if "traceEvents" in data or (isinstance(data, list) and data and "ph" in data[0]):
-        return chrome.read([data])
+        return chrome.read(text, file)
     raise NotATrace(f"{path} is JSON, but holds no timings or counters. {FORMATS}")

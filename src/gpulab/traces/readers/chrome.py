@@ -1,65 +1,71 @@
 """The Chrome traces of torch.profiler. They count microseconds, and use CUDA's categories on AMD too."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import IO, Any
 
+import msgspec
+import numpy as np
 import pandas as pd
 
-from gpulab.traces.frames import BLOCK, GRID, frame, from_rows, joined
+from gpulab.traces.frames import BLOCK, GRID, frame, from_columns, joined
+from gpulab.traces.readers.json_pieces import parse_in_pieces
 from gpulab.traces.recording import Recording
 
 EVENTS = re.compile(r'"traceEvents"\s*:\s*\[')
-PIECE = 4 << 20
-_BETWEEN_OBJECTS = re.compile(r"\}\s*,\s*(?=\{)")
-_COPIES = {"gpu_memcpy", "gpu_memset", "Memcpy", "Memset"}
-_CALLS = {"cuda_runtime", "cuda_driver", "Runtime"}
-_COMMON = ("start_ns", "duration_ns", "correlation")
-_FIELDS = {
-    "dispatches": (*_COMMON, "gpu", "stream", "full_name", "lds_bytes", "vgprs", *GRID, *BLOCK),
-    "copies": (*_COMMON, "gpu", "stream", "direction", "bytes", "host_memory"),
-    "calls": (*_COMMON, "name", "thread"),
+_KINDS = {
+    **dict.fromkeys(["kernel", "Kernel"], "dispatches"),
+    **dict.fromkeys(["gpu_memcpy", "gpu_memset", "Memcpy", "Memset"], "copies"),
+    **dict.fromkeys(["cuda_runtime", "cuda_driver", "Runtime"], "calls"),
 }
 _UNKNOWN = (None, None, None)
 # These take the grid in threads, and the profiler passes it on. Every other launch counts blocks.
 _THREAD_GRIDS = ("hipExtModuleLaunchKernel", "hipHccModuleLaunchKernel")
 
 
-def parse(text: str) -> Any:
-    """Numbers with a fraction stay text, since a float would lose a timestamp's last digits."""
-    return json.loads(text, parse_float=str, strict=False)
+class _Args(msgspec.Struct, gc=False, rename={"lds": "shared memory", "registers": "registers per thread"}):
+    correlation: Any = None
+    device: Any = None
+    stream: Any = None
+    lds: Any = None
+    registers: Any = None
+    grid: Any = _UNKNOWN
+    block: Any = _UNKNOWN
+    bytes: Any = None
 
 
-def in_pieces(text: str, file: IO[str]) -> Iterator[Any]:
-    """A trace that starts with `text`, as several small ones. Parsed whole, it would take six times its size."""
-    opening = EVENTS.search(text)
-    assert opening
-    head, rest = text[: opening.end()], text[opening.end() :]
-    while more := file.read(max(PIECE, len(rest))):
-        rest += more
-        # What parses up to such a comma is a list of whole events.
-        for comma in list(_BETWEEN_OBJECTS.finditer(rest, max(0, len(rest) - PIECE // 32)))[:-4:-1]:
-            try:
-                events = parse(f"[{rest[: comma.start() + 1]}]")
-            except ValueError:
-                continue
-            yield events
-            rest = rest[comma.end() :]
-            break
-    yield parse(head + rest)
+class _Event(msgspec.Struct, gc=False):
+    cat: Any = None
+    ph: Any = None
+    name: Any = None
+    ts: Any = None
+    dur: Any = None
+    pid: Any = None
+    tid: Any = None
+    args: _Args | None = None
 
 
-def read(pieces: Iterable[Any]) -> Recording:
-    tables: dict[str, list[pd.DataFrame]] = {kind: [] for kind in _FIELDS}
-    top: dict[str, Any] = {}
-    for piece in pieces:
-        top = piece if isinstance(piece, dict) else {"traceEvents": piece}
-        for kind, rows in zip(_FIELDS, _rows(top["traceEvents"]), strict=True):
-            if rows or not tables[kind]:
-                table = from_rows(rows, _FIELDS[kind])
-                tables[kind].append(frame(kind, table.assign(end_ns=table["start_ns"] + table["duration_ns"])))
-    kernels, copies, calls = (joined(tables.pop(kind)) for kind in _FIELDS)
+_NO_ARGS = _Args()
+
+
+def read(start: str, file: IO[str]) -> Recording:
+    """A trace that begins with `start` and goes on in `file`: an object, or a bare list of events."""
+    tables: dict[str, list[pd.DataFrame]] = {"dispatches": [], "copies": [], "calls": []}
+
+    def take(events: list[_Event]) -> None:
+        categories = {event.cat for event in events}
+        for kind, found in tables.items():
+            wanted = {category for category in categories if _KINDS.get(category) == kind}
+            chosen = [event for event in events if event.cat in wanted and event.ph == "X"] if wanted else []
+            if chosen or not found:
+                table = from_columns(_columns(kind, chosen))
+                found.append(frame(kind, table.assign(end_ns=table["start_ns"] + table["duration_ns"])))
+
+    document = parse_in_pieces(start, file, EVENTS, _Event, take)
+    top = document if isinstance(document, dict) else {"traceEvents": document}
+    take(msgspec.convert(top["traceEvents"], list[_Event]))
+    kernels, copies, calls = (joined(tables.pop(kind)) for kind in list(tables))
     for table in (kernels, copies, calls):
         table[["start_ns", "end_ns"]] += top.get("baseTimeNanoseconds", 0)
     in_threads = kernels["correlation"].isin(calls.loc[calls["name"].isin(_THREAD_GRIDS), "correlation"].dropna())
@@ -69,35 +75,40 @@ def read(pieces: Iterable[Any]) -> Recording:
     return Recording("torch.profiler", device, True, kernels, copies, calls)
 
 
-def _rows(events: Iterable[Any]) -> tuple[list[Any], ...]:
-    kernels, copies, calls = [], [], []
-    for event in events:
-        category = event.get("cat")
-        is_kernel = category in ("kernel", "Kernel")
-        if not (is_kernel or category in _CALLS or category in _COPIES) or event.get("ph") != "X":
-            continue
-        arg, name = event.get("args", {}).get, event["name"]
-        common = _nanoseconds(event["ts"]), _nanoseconds(event["dur"]), arg("correlation")
-        if category in _CALLS:
-            calls.append((*common, name, _number(event.get("tid"))))
-            continue
-        place = arg("device", event.get("pid")), _number(arg("stream"))
-        if is_kernel:
-            resources = arg("shared memory"), arg("registers per thread")
-            kernels.append((*common, *place, name, *resources, *arg("grid", _UNKNOWN), *arg("block", _UNKNOWN)))
-        else:
-            memory = next((kind for kind in ("pageable", "pinned") if kind in name.lower()), "")
-            copies.append((*common, *place, name, _number(arg("bytes")), memory))
-    return kernels, copies, calls
+def _required(events: list[_Event], field: str) -> list[Any]:
+    values = list(map(attrgetter(field), events))
+    if None in values:
+        raise KeyError(field)
+    return values
 
 
-def _nanoseconds(microseconds: Any) -> int:
-    whole, _, fraction = str(microseconds).partition(".")
-    if len(fraction) == 3 and fraction.isdigit():  # as torch writes it
-        return int(whole + fraction)
-    if (whole + fraction).isdigit():
-        return int(whole + (fraction + "000")[:3])
-    return round(float(microseconds) * 1000)
+def _columns(kind: str, events: list[_Event]) -> dict[str, Sequence[Any]]:
+    args, names = [event.args or _NO_ARGS for event in events], _required(events, "name")
+    columns: dict[str, Sequence[Any]] = {
+        "start_ns": _nanoseconds(_required(events, "ts")),
+        "duration_ns": _nanoseconds(_required(events, "dur")),
+        "correlation": [each.correlation for each in args],
+    }
+    if kind == "calls":
+        return {**columns, "name": names, "thread": [_number(event.tid) for event in events]}
+    columns["gpu"] = [
+        event.pid if each.device is None else each.device for event, each in zip(events, args, strict=True)
+    ]
+    columns["stream"] = [_number(each.stream) for each in args]
+    if kind == "copies":
+        memory = [next((word for word in ("pageable", "pinned") if word in name.lower()), "") for name in names]
+        return {**columns, "direction": names, "bytes": [_number(each.bytes) for each in args], "host_memory": memory}
+    for axis in range(3):
+        columns[GRID[axis]] = [each.grid[axis] for each in args]
+        columns[BLOCK[axis]] = [each.block[axis] for each in args]
+    resources = {"lds_bytes": [each.lds for each in args], "vgprs": [each.registers for each in args]}
+    return {**columns, "full_name": names, **resources}
+
+
+def _nanoseconds(microseconds: list[Any]) -> Any:
+    """An x86 long double has 64 bits of precision, enough for the nanoseconds since 1970."""
+    exact = np.fromiter(microseconds, np.longdouble, len(microseconds))
+    return np.rint(exact * 1000).astype("int64")
 
 
 def _number(value: Any) -> int | None:

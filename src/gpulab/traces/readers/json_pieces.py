@@ -1,0 +1,52 @@
+"""JSON files that are mostly one long array. Parsed whole, one would take six times its size in memory."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import IO, Any
+
+import msgspec
+
+PIECE = 8 << 20
+_BETWEEN_OBJECTS = re.compile(r"\}\s*,\s*(?=\{)")
+
+
+def parse(text: str) -> Any:
+    """Numbers with a fraction stay text, since a float would lose a timestamp's last digits."""
+    return json.loads(text, parse_float=str, strict=False)
+
+
+def parse_in_pieces(
+    text: str, file: IO[str], opening: re.Pattern[str], record: Any, take: Callable[[list[Any]], None]
+) -> Any:
+    """Parse a file that starts with `text`. Most of the array after `opening` goes to `take`, as lists of `record`.
+
+    The result is the document with the rest of that array still in it.
+    """
+    while not (found := opening.search(text)):
+        if not (more := file.read(max(PIECE, len(text)))):
+            return parse(text)
+        text += more
+    head, rest = text[: found.end()], text[found.end() :]
+    decoder = msgspec.json.Decoder(list[record], float_hook=str)
+    while more := file.read(max(PIECE, len(rest))):
+        rest += more
+        # What parses up to such a comma is a list of whole records.
+        for comma in list(_BETWEEN_OBJECTS.finditer(rest, max(0, len(rest) - PIECE // 64)))[:-4:-1]:
+            if (records := _records(f"[{rest[: comma.start() + 1]}]", decoder)) is not None:
+                take(records)
+                rest = rest[comma.end() :]
+                break
+    return parse(head + rest)
+
+
+def _records(text: str, decoder: Any) -> Any:
+    try:
+        return decoder.decode(text)
+    except ValueError as error:
+        if "invalid character" not in str(error):
+            return None
+    try:  # torch leaves control characters in its strings, which only the slower parser allows
+        return msgspec.convert(parse(text), decoder.type)
+    except ValueError:
+        return None
