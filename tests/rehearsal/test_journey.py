@@ -32,7 +32,8 @@ def take_the_journey(machine, device, shell="bash"):
     assert check["results"][0]["devices"][-1] == {"device": device, "passed": True}
     assert bench["device"] == device and all(row["correct"] and row["baseline_ms"] for row in bench["results"])
     (kernel,) = json.loads((machine.home / "profile.json").read_text())["kernels"]
-    assert kernel["name"].startswith("add") and kernel["calls"] == 1 and "rocprofv3 --kernel-trace" in output
+    assert kernel["name"].startswith("add") and kernel["calls"] == 1
+    assert re.search(r"rocprofv3'? .*--kernel-trace.* -- \./vector_add", output)
     builds = [json.loads(line) for line in machine.hipcc_log.read_text().splitlines() if "unit.hip" in line]
     assert any("-shared" in arguments for arguments in builds)
     assert all(f"--offload-arch={device.split()[1]}" in arguments for arguments in builds)

@@ -59,8 +59,11 @@ def mirror_variables() -> dict[str, str]:
     settings = _pip_settings()
     if os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL") or not settings.get("index-url"):
         return {}
-    hosts = " ".join(settings.get("trusted-host", "").split())
-    return {"UV_DEFAULT_INDEX": settings["index-url"].strip(), **({"UV_INSECURE_HOST": hosts} if hosts else {})}
+    hosts = " ".join(host.strip("\"'") for host in settings.get("trusted-host", "").partition("#")[0].split())
+    return {
+        "UV_DEFAULT_INDEX": settings["index-url"].split()[0].strip("\"'"),
+        **({"UV_INSECURE_HOST": hosts} if hosts else {}),
+    }
 
 
 def find_uv(state: Path) -> str:
