@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -7,6 +8,7 @@ import gpulab
 from gpulab.hip.sources import content_hash
 from gpulab.measure import results
 from gpulab.measure.ladder import all_benchmarks, find_benchmark, run_benchmark
+from gpulab.measure.table import describe
 from gpulab.measure.timer import WARM_UP_ROUNDS, interleaved
 
 
@@ -58,7 +60,27 @@ def test_samples_are_interleaved_and_the_warm_up_is_dropped():
     assert {tuple(calls[i : i + 2]) for i in range(0, len(calls), 2)} == {("a", "b"), ("b", "a")}
 
 
-@pytest.mark.parametrize(("old", "new", "words"), [('"format": 1', '"format": 9', "newer"), ("]\n", "", "not a whole")])
+def test_several_baselines_are_stored_and_shown(tmp_path):
+    first = results.load(find_benchmark("reduce-sum").recorded)
+    slow = results.Time(2, 2, 2)
+    rungs = (replace(first.results[0], time=results.Time(0.5, 0.5, 0.5)),)
+    both = replace(first, results=rungs, flops=10**11, other_baselines={"slow": slow, "absent": None})
+    results.save(both, tmp_path / "result.json")
+    assert results.load(tmp_path / "result.json") == both
+    heading, *rows = describe(both).splitlines()[1:]
+    assert "TFLOP/s" in heading and "to slow" in heading
+    assert any(row.split()[-3::2] == ["200", "4.000x"] for row in rows)
+    assert rows[-1] == "absent does not run on this device."
+
+
+def test_a_result_of_format_1_opens(tmp_path):
+    data = json.loads(find_benchmark("reduce-sum").recorded.read_text())
+    first = {key: value for key, value in data.items() if key not in ("flops", "other_baselines")} | {"format": 1}
+    (tmp_path / "result.json").write_text(json.dumps(first))
+    assert list(results.load(tmp_path / "result.json").baselines) == ["torch.sum"]
+
+
+@pytest.mark.parametrize(("old", "new", "words"), [('"format": ', '"format": 9', "newer"), ("]\n", "", "not a whole")])
 def test_a_result_that_cannot_be_read_says_why(tmp_path, old, new, words):
     text = find_benchmark("reduce-sum").recorded.read_text().replace("],\n", "]\n,")
     (tmp_path / "result.json").write_text(text.replace(old, new))

@@ -8,7 +8,7 @@ from typing import Any
 from gpulab.errors import GpulabError
 from gpulab.files import read_text, require_format, write_whole
 
-FORMAT = 1
+FORMAT = 2  # 2 added `flops` and `other_baselines`, so a file of format 1 reads as it is
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,26 @@ class Measurement:
     baseline_time: Time | None = None
     copy_gb_per_s: float | None = None  # the card's ceiling, from the same run
     recorded: "Measurement | None" = None  # on the emulator: the course's own run on a GPU
+    flops: int = 0
+    other_baselines: dict[str, Time | None] = field(default_factory=dict)  # None where one could not run
+
+    @property
+    def baselines(self) -> dict[str, Time]:
+        """All that were timed, the main one first."""
+        every = {self.baseline: self.baseline_time, **self.other_baselines}
+        return {name: time for name, time in every.items() if time}
+
+    @property
+    def unit(self) -> str:
+        return "TFLOP/s" if self.flops else "GB/s"
+
+    def rate(self, time: Time) -> float:
+        """In `unit`."""
+        return self.flops / time.ms / 1e9 if self.flops else self.gb_per_s(time)
+
+    def rate_text(self, time: Time) -> str:
+        rate = self.rate(time)
+        return f"{rate:.3g}" if self.flops and rate < 100 else f"{rate:,.0f}"
 
     def gb_per_s(self, time: Time) -> float:
         return self.bytes_moved / time.ms / 1e6
@@ -66,6 +86,8 @@ class Measurement:
                 "baseline": self.baseline,
                 "baseline_ms": self.baseline_time.ms if self.baseline_time else None,
                 "gb_per_s": self.gb_per_s(result.time) if result.time else None,
+                "tflop_per_s": self.rate(result.time) if result.time and self.flops else None,
+                "other_baselines_ms": {name: time and time.ms for name, time in self.other_baselines.items()},
                 "counts": result.counts,
                 "note": result.note,
             }
@@ -88,6 +110,8 @@ def load(path: Path) -> Measurement:
         require_format(data, FORMAT, path)
         del data["format"]
         results = tuple(Result(**{**result, "time": time(result["time"])}) for result in data["results"])
-        return Measurement(**{**data, "results": results, "baseline_time": time(data["baseline_time"])})
-    except (ValueError, KeyError, TypeError) as error:
+        others = {name: time(other) for name, other in data.get("other_baselines", {}).items()}
+        times = {"baseline_time": time(data["baseline_time"]), "other_baselines": others}
+        return Measurement(**{**data, "results": results, **times})
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise GpulabError(f"{path} is not a whole benchmark result: {error!r}.") from None

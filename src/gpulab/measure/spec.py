@@ -14,8 +14,10 @@ class Problem:
     output: Any
     expected: Any  # in float64
     tolerance: Any  # the largest difference allowed: a number, or a tensor like `expected`
-    baseline: Callable[[], object]  # writes `output` with torch
+    baseline: Callable[[], object]  # with torch: writes `output`, or returns a tensor like it
     bytes_moved: int  # each input read once and each output written once
+    flops: int = 0  # for work that arithmetic limits: tables and plots then show TFLOP/s
+    other_baselines: Mapping[str, Callable[[], object]] = field(default_factory=dict)  # by name
 
 
 @dataclass(frozen=True)

@@ -7,29 +7,32 @@ from gpulab.tables import table
 def describe(measurement: Measurement) -> str:
     notes = [f"{result.version}: {result.note}" for result in measurement.results if result.note]
     if measurement.baseline_time:
-        return "\n".join([measurement.title, _times(measurement, measurement.baseline_time), *notes])
+        return "\n".join([measurement.title, _times(measurement), *notes])
     lines = [measurement.title, _counts(measurement), *notes, "The emulator counts; it does not time."]
     if recorded := measurement.recorded:
         lines += ["", f"Recorded on {recorded.date}, not on this machine:", describe(recorded)]
     return "\n".join(lines)
 
 
-def _times(measurement: Measurement, baseline: Time) -> str:
+def _times(measurement: Measurement) -> str:
+    baselines = measurement.baselines
+    speeds = [f"to {name}" for name in baselines] if len(baselines) > 1 else ["speed"]
+
     def row(name: str, time: Time | None) -> list[str]:
         if time is None:
-            return [name, "-", "-", "-", "-"]
+            return [name, *"-" * (3 + len(speeds))]
         spread = f"{time.low_ms:.4g} to {time.high_ms:.4g}"
-        return [
-            name,
-            f"{time.ms:.4g}",
-            spread,
-            f"{measurement.gb_per_s(time):,.0f}",
-            f"{baseline.ms / time.ms:.3f}x",
-        ]
+        ratios = [f"{baseline.ms / time.ms:.3f}x" for baseline in baselines.values()]
+        return [name, f"{time.ms:.4g}", spread, measurement.rate_text(time), *ratios]
 
     rows = [row(result.version, result.time) for result in measurement.results]
-    text = table(["version", "median ms", "middle 80%", "GB/s", "speed"], [*rows, row(measurement.baseline, baseline)])
-    return f"{text}\nA plain copy reaches {measurement.copy_gb_per_s:,.0f} GB/s. {measurement.rounds} rounds."
+    rows += [row(name, time) for name, time in baselines.items()]
+    absent = [name for name in measurement.other_baselines if name not in baselines]
+    return "\n".join([
+        table(["version", "median ms", "middle 80%", measurement.unit, *speeds], rows),
+        f"A plain copy reaches {measurement.copy_gb_per_s:,.0f} GB/s. {measurement.rounds} rounds.",
+        *(f"{name} does not run on this device." for name in absent),
+    ])  # fmt: skip
 
 
 def _counts(measurement: Measurement) -> str:

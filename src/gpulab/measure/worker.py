@@ -34,8 +34,19 @@ def _scaled(shape: Mapping[str, int], divisor: int) -> dict[str, int]:
     return {**shape, first: max(1, shape[first] // divisor)}
 
 
-def _is_right(problem: Problem) -> bool:
-    return bool(((problem.output - problem.expected).abs() <= problem.tolerance).all())
+def _is_right(problem: Problem, returned: object = None) -> bool:
+    """A baseline that has no `out=` returns its result, since a copy into the output would slow it."""
+    own = isinstance(returned, torch.Tensor) and returned.shape == problem.output.shape
+    candidates = [returned, problem.output] if own else [problem.output]
+    return any(bool(((got - problem.expected).abs() <= problem.tolerance).all()) for got in candidates)
+
+
+def _runs(baseline: Callable[[], object]) -> bool:
+    try:
+        baseline()
+    except RuntimeError:  # as torch raises for a back end that this device lacks
+        return False
+    return True
 
 
 def _largest_problem(benchmark: Benchmark) -> tuple[dict[str, int], Problem]:
@@ -52,7 +63,7 @@ def _largest_problem(benchmark: Benchmark) -> tuple[dict[str, int], Problem]:
 
 def _blank(benchmark: Benchmark, target: Target, shape: Mapping[str, int], problem: Problem) -> Measurement:
     facts = target.name, target.device, date.today().isoformat(), versions(target.name), problem.bytes_moved
-    return Measurement(benchmark.op, dict(shape), *facts, benchmark.baseline, results=())
+    return Measurement(benchmark.op, dict(shape), *facts, benchmark.baseline, (), flops=problem.flops)
 
 
 def count(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) -> Measurement:
@@ -74,22 +85,26 @@ def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) ->
     timer = Timer()
     shape, problem = _largest_problem(benchmark)
     trial = benchmark.problem("cuda", **_scaled(shape, TRIAL_FRACTION))
+    fraction = min(TRIAL_FRACTION, next(iter(shape.values())))
     notes: dict[str, str] = {}
 
     def sample(name: str, call: Callable[[], object]) -> float:
         """Every timed call starts from a poisoned output, and is checked."""
         problem.output.fill_(float("nan"))
-        ms = timer.once(call)
-        if not _is_right(problem):
+        returned: list[object] = []
+        ms = timer.once(lambda: returned.append(call()))
+        if not _is_right(problem, returned[0] if name in baselines else None):
             notes[name] = WRONG
         return ms
 
-    samplers = {benchmark.baseline: partial(sample, benchmark.baseline, problem.baseline)}
+    baselines = {benchmark.baseline: problem.baseline}
+    baselines |= {name: call for name, call in problem.other_baselines.items() if _runs(call)}
+    samplers = {name: partial(sample, name, call) for name, call in baselines.items()}
     for name, module in modules.items():
         module.call("solve", *trial.arguments)
         trial_ms = min(timer.once(module.bind("solve", *trial.arguments)) for _ in range(3))
-        if trial_ms * TRIAL_FRACTION > SLOWEST_MS:
-            notes[name] = f"too slow to time in full: 1/{TRIAL_FRACTION} of the problem took {trial_ms:.3g} ms"
+        if trial_ms * fraction > SLOWEST_MS:
+            notes[name] = f"too slow to time in full: 1/{fraction} of the problem took {trial_ms:.3g} ms"
         else:
             module.call("solve", *problem.arguments)
             samplers[name] = partial(sample, name, module.bind("solve", *problem.arguments))
@@ -98,8 +113,8 @@ def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) ->
     samplers["copy"] = partial(timer.once, partial(copy.copy_, original))
 
     times = interleaved(samplers)
-    if benchmark.baseline in notes:
-        raise GpulabError(f"{benchmark.baseline} itself disagrees with the reference. Run `gpulab doctor`.")
+    for name in baselines.keys() & notes:
+        raise GpulabError(f"{name} itself disagrees with the reference. Run `gpulab doctor`.")
     found = [
         Result(
             name,
@@ -115,6 +130,7 @@ def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) ->
         results=tuple(found),
         rounds=ROUNDS,
         baseline_time=times[benchmark.baseline],
+        other_baselines={name: times.get(name) for name in problem.other_baselines},
         copy_gb_per_s=round(2 * copy.nbytes / times["copy"].ms / 1e6, 1),
     )
 

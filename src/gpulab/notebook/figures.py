@@ -89,33 +89,34 @@ def explore(draw: Callable[..., "Figure"], **controls: tuple[Sequence[Any], Any]
 
 
 def plot_bench(measurement: Measurement) -> None:
-    """Bandwidth by rung: this machine's if it has a GPU, and else the course's recorded run."""
+    """Bandwidth or TFLOP/s by rung: this machine's if it has a GPU, and else the course's recorded run."""
     shown = measurement if measurement.baseline_time else measurement.recorded
     if shown is None or shown.baseline_time is None:
         raise GpulabError(f"No GPU is here, and {measurement.op} has no recorded result to plot.")
     bars = [(result.version, result.time, BLUE) for result in shown.results if result.time]
-    bars.append((shown.baseline, shown.baseline_time, ORANGE))
+    bars += [(name, time, ORANGE) for name, time in shown.baselines.items()]
 
     figure = new_figure(8.5, 1.5 + 0.42 * len(bars))
     axes = figure.subplots()
-    ceiling = shown.copy_gb_per_s or 0
-    right = max(ceiling, *(shown.gb_per_s(time) for _, time, _ in bars))
+    ceiling = 0 if shown.flops else shown.copy_gb_per_s or 0
+    right = max(ceiling, *(shown.rate(time) for _, time, _ in bars))
     for row, (_, time, colour) in enumerate(bars):
-        speed = shown.gb_per_s(time)
+        speed = shown.rate(time)
         spread = [[speed - speed * time.ms / time.high_ms], [speed * time.ms / time.low_ms - speed]]
         axes.barh(row, speed, color=colour, xerr=spread, ecolor="black", height=0.65)
-        label = f"{speed:,.0f} GB/s, {time.ms:.3g} ms"
+        label = f"{shown.rate_text(time)} {shown.unit}, {time.ms:.3g} ms"
         inside = speed > 0.6 * right
         axes.text(
             speed + (-0.03 if inside else 0.02) * right, row, label, va="center",
             ha="right" if inside else "left", color="white" if inside and colour == BLUE else "black",
         )  # fmt: skip
-    axes.axvline(ceiling, color=GREY, linestyle="--")
+    if ceiling:
+        axes.axvline(ceiling, color=GREY, linestyle="--")
     axes.set_yticks(range(len(bars)), [name for name, _, _ in bars])
     axes.invert_yaxis()
     axes.set_xlim(0, 1.04 * right)
-    axes.set_xlabel("GB/s (longer is faster; the dashed line is a plain copy)")
+    axes.set_xlabel(f"{shown.unit} (longer is faster{'; the dashed line is a plain copy' if ceiling else ''})")
     origin = "measured here" if shown is measurement else "recorded, not measured on this machine"
     figure.suptitle(f"{shown.title}\n{origin}", fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)
-    show_figure(figure, f"bandwidth of {shown.op}")
+    show_figure(figure, f"{'speed' if shown.flops else 'bandwidth'} of {shown.op}")
