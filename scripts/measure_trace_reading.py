@@ -39,6 +39,15 @@ def write_csv(path):
             )
 
 
+def write_resaved_csv(path):
+    """As a spreadsheet saves it: a byte-order mark, CRLF, semicolons, a title, and a blank row here and there."""
+    with path.open("w", encoding="utf-8-sig", newline="\r\n") as file:
+        file.write("Kernels\n" + HEADINGS.replace(",", ";"))
+        for n, name, start, end in dispatches():
+            file.write(f"KERNEL_DISPATCH;Agent 1;1;1;9;{n};7;{name};{n};{start};{end};0;0;8;0;16;64;1;1;1024;1;1\n")
+            file.write("" if n % 100_000 else ";" * 21 + "\n")
+
+
 def write_rocpd(path):
     database = sqlite3.connect(path)
     columns = "dispatch_id, name, start, end, stream_id, grid_x, workgroup_x, lds_size, scratch_size, vgpr_count"
@@ -76,6 +85,7 @@ def write_json(path):
 
 WRITERS = {
     "kernel_trace.csv": write_csv,
+    "resaved.csv": write_resaved_csv,
     "results.db": write_rocpd,
     "results.json": write_json,
     "torch.json": write_chrome,

@@ -201,3 +201,39 @@ def test_chrome_timestamps_since_1970_keep_every_nanosecond(tmp_path):
     events = ",".join(event.format(*divmod(start, 1000)) for start in starts)
     (tmp_path / "t.json").write_text(f'{{"traceEvents": [{events}]}}')
     assert list(gpulab.trace(tmp_path / "t.json").dispatches["start_ns"]) == starts
+
+
+def test_a_trace_cut_between_rows_is_noticed_beside_its_statistics(files, tmp_path):
+    shutil.copy(files / "run_kernel_stats.csv", tmp_path)
+    rows = (files / "run_kernel_trace.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "run_kernel_trace.csv").write_text("".join(rows))
+    assert not gpulab.trace(tmp_path).notes
+    (tmp_path / "run_kernel_trace.csv").write_text("".join(rows[:-1]))
+    assert "truncated" in gpulab.trace(tmp_path).notes[0]
+
+
+def test_a_cut_summary_is_noticed(tmp_path):
+    rows = [
+        "ROCPROFV3 SUMMARY:\n",
+        "| scale | KERNEL_DISPATCH | 3 | 750 | 2.500e+02 | 75.000000 | 200 | 300 | 5.000e+01 |\n",
+        "| add   | KERNEL_DISPATCH | 1 | 250 | 2.500e+02 | 25.000000 | 250 | 250 | 0.000e+00 |\n",
+    ]
+    (path := tmp_path / "out.txt").write_text("".join(rows))
+    assert totals(gpulab.trace(path)) == [("scale", 3, 750), ("add", 1, 250)] and not gpulab.trace(path).notes
+    path.write_text("".join(rows[:2]))
+    assert "truncated" in gpulab.trace(path).notes[0]
+
+
+def test_json_counters_add_up_their_instances(tmp_path):
+    write_json(path := tmp_path / "x.json")
+    data = json.loads(path.read_text())
+    process = data["rocprofiler-sdk-tool"][0]
+    process["counters"] = [{"id": {"handle": 5}, "name": "SQ_WAVES"}]
+    instances = [{"counter_id": {"handle": 5}, "value": value} for value in (1.5, 2.0)]
+    counted = [
+        {"dispatch_data": each, "records": instances} for each in process["buffer_records"].pop("kernel_dispatch")
+    ]
+    process["callback_records"] = {"counter_collection": counted}
+    path.write_text(json.dumps(data))
+    recording = gpulab.trace(path)
+    assert totals(recording) == TOTALS and list(recording.counters["value"]) == [3.5] * len(counted)

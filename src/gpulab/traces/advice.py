@@ -43,7 +43,7 @@ def _busy(recording: Recording, activity: Activity | None) -> Advice:
     if activity is None:
         why = "Counters make kernels run one by one" if len(recording.counters) else "This has no kernel timeline"
         return Advice("busy", None, f"{why}, so it cannot tell. Record with `--kernel-trace` and no counters.")
-    kernels = recording.dispatches[recording.dispatches["gpu"] == activity.gpu]
+    kernels = recording.dispatches.loc[recording.dispatches["gpu"] == activity.gpu, ["duration_ns"]]
     if len(kernels) == 1 and not activity.gaps:
         return Advice("busy", None, "One dispatch cannot tell. Trace several rounds of the real work.")
     if activity.busy_share >= BUSY_ENOUGH:

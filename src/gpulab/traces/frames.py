@@ -47,33 +47,16 @@ def _each_distinct(column: pd.Series, change: Any) -> Any:
     return pd.Series([*(change(str(value).strip()) for value in values), ""], dtype=object).to_numpy()[codes]
 
 
-def from_rows(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> pd.DataFrame:
-    return from_columns(dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True)))
-
-
-def from_columns(given: dict[str, Sequence[Any]]) -> pd.DataFrame:
-    """Faster than letting pandas guess each column's type. Numbers that no row has are left out."""
-    columns: dict[str, Any] = {}
-    for name, values in given.items():
-        if isinstance(values, np.ndarray):
-            columns[name] = values
-        elif name in TEXT:
-            distinct = {value: index for index, value in enumerate(dict.fromkeys(values))}
-            codes = np.fromiter(map(distinct.__getitem__, values), "int32", len(values))
-            columns[name] = pd.Categorical(["" if value is None else str(value) for value in distinct])[codes]
-        elif not values or values.count(None) < len(values):
-            try:
-                columns[name] = np.fromiter(
-                    values, "float64" if name in ("value", "total_us") else "int64", len(values)
-                )
-            except TypeError:
-                columns[name] = pd.array(values, dtype="Int64")
-    return pd.DataFrame(columns)
+def groups(column: pd.Series) -> Any:
+    """A number for each row's name, in the names' order. Python remembers a string's hash, and pandas does not."""
+    names = column.tolist()
+    codes = {name: code for code, name in enumerate(sorted(set(names)))}
+    return np.fromiter(map(codes.__getitem__, names), "int32", len(names))
 
 
 def frame(kind: str, data: Any = ()) -> pd.DataFrame:
     """The table `kind`, from rows or columns that hold some of its fields. The others are left empty."""
-    given = pd.DataFrame(data)
+    given = _in_order(pd.DataFrame(data))
     made: dict[str, Any] = {}
     for column in COLUMNS[kind]:
         if column == "name" and "full_name" in given:
@@ -90,7 +73,7 @@ def frame(kind: str, data: Any = ()) -> pd.DataFrame:
             made[column] = given[column].astype("Int64").array
         else:
             made[column] = pd.arrays.IntegerArray(np.zeros(len(given), "int64"), np.ones(len(given), bool))
-    return _in_order(pd.DataFrame(made, copy=False))
+    return pd.DataFrame(made, copy=False)
 
 
 def joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

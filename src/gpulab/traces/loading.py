@@ -80,7 +80,13 @@ def _join_files(parts: Sequence[Recording]) -> Recording:
         same = [part for part in having if part.source == having[0].source] if several else having[:1]
         tables[kind] = joined([getattr(part, kind) for part in same])
     device = next((part.device for part in parts if part.device), "")
-    return Recording(parts[0].source, device, notes=tuple(note for part in parts for note in part.notes), **tables)
+    notes = [note for part in parts for note in part.notes]
+    if not notes and 0 < len(tables["dispatches"]) < (counted := tables["kernel_totals"]["calls"].sum()):
+        notes.append(
+            f"The kernel trace is truncated or filtered: it has {len(tables['dispatches']):,} dispatches, "
+            f"and the run's statistics count {counted:,}."
+        )
+    return Recording(parts[0].source, device, notes=tuple(notes), **tables)
 
 
 def _join_runs(runs: Mapping[Path, Recording]) -> Recording:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from gpulab.traces.activity import Activity, by_gpu
-from gpulab.traces.frames import frame, joined
+from gpulab.traces.frames import frame, groups, joined
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,9 @@ class Recording:
         """Longest first."""
         keys = ["name", "full_name"]
         if len(self.dispatches):
-            totals = self.dispatches.groupby(keys)["duration_ns"].agg(["size", "sum"])
+            by_name = self.dispatches[[*keys, "duration_ns"]].groupby(groups(self.dispatches["full_name"]))
+            totals = by_name["duration_ns"].agg(["size", "sum"])
+            totals.index = pd.MultiIndex.from_frame(self.dispatches.loc[by_name["duration_ns"].idxmax(), keys])
         elif len(self.kernel_totals):
             totals = self.kernel_totals.groupby(keys)[["calls", "total_ns"]].sum()
         else:

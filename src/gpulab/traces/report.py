@@ -9,7 +9,7 @@ import pandas as pd
 from gpulab.tables import table
 from gpulab.traces import counters
 from gpulab.traces.advice import QUESTIONS
-from gpulab.traces.frames import BLOCK, GRID, RESOURCES
+from gpulab.traces.frames import BLOCK, GRID, RESOURCES, groups
 from gpulab.traces.names import clipped
 from gpulab.traces.recording import Recording
 from gpulab.traces.units import duration, size
@@ -49,11 +49,11 @@ def _kernels(recording: Recording, top: int) -> str:
     if not recording.kernels:
         return "There are no kernels in this trace."
     whole = sum(kernel.total_ns or 0 for kernel in recording.kernels)
-    groups = [(clipped(kernel.name), [kernel]) for kernel in recording.kernels[:top]]
+    listed = [(clipped(kernel.name), [kernel]) for kernel in recording.kernels[:top]]
     if rest := recording.kernels[top:]:
-        groups.append((f"({len(rest)} more)", list(rest)))
+        listed.append((f"({len(rest)} more)", list(rest)))
     rows = []
-    for name, kernels in groups:
+    for name, kernels in listed:
         calls, total = sum(kernel.calls for kernel in kernels), sum(kernel.total_ns or 0 for kernel in kernels)
         times = [duration(total), duration(total / max(calls, 1)), f"{total / whole:.1%}"] if whole else ["-"] * 3
         rows.append([name, f"{calls:,}", *times])
@@ -63,7 +63,7 @@ def _kernels(recording: Recording, top: int) -> str:
 def _shapes(recording: Recording) -> dict[str, dict[str, Any]]:
     """For each kernel, the geometry and resources of its longest dispatch."""
     rows = recording.dispatches
-    longest = rows.loc[rows.groupby("full_name")["duration_ns"].idxmax()] if len(rows) else rows
+    longest = rows.loc[rows["duration_ns"].groupby(groups(rows["full_name"])).idxmax()] if len(rows) else rows
     shapes = {}
     for row in longest.to_dict("records"):
         known = {name: int(row[name]) for name in (*GRID, *BLOCK, *RESOURCES) if not pd.isna(row[name])}

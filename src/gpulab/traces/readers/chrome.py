@@ -1,15 +1,16 @@
 """The Chrome traces of torch.profiler. They count microseconds, and use CUDA's categories on AMD too."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import IO, Any
 
 import msgspec
 import numpy as np
-import pandas as pd
 
-from gpulab.traces.frames import BLOCK, GRID, frame, from_columns, joined
+from gpulab.traces.frames import BLOCK, GRID, frame
+from gpulab.traces.readers.columns import Columns
 from gpulab.traces.readers.json_pieces import parse_in_pieces
 from gpulab.traces.recording import Recording
 
@@ -51,21 +52,20 @@ _NO_ARGS = _Args()
 
 def read(start: str, file: IO[str]) -> Recording:
     """A trace that begins with `start` and goes on in `file`: an object, or a bare list of events."""
-    tables: dict[str, list[pd.DataFrame]] = {"dispatches": [], "copies": [], "calls": []}
+    tables = {kind: Columns() for kind in ("dispatches", "copies", "calls")}
 
     def take(events: list[_Event]) -> None:
-        categories = {event.cat for event in events}
-        for kind, found in tables.items():
-            wanted = {category for category in categories if _KINDS.get(category) == kind}
-            chosen = [event for event in events if event.cat in wanted and event.ph == "X"] if wanted else []
-            if chosen or not found:
-                table = from_columns(_columns(kind, chosen))
-                found.append(frame(kind, table.assign(end_ns=table["start_ns"] + table["duration_ns"])))
+        chosen: dict[str | None, list[_Event]] = defaultdict(list)
+        for event in events:
+            if event.ph == "X":
+                chosen[_KINDS.get(event.cat)].append(event)
+        for kind in chosen.keys() & tables.keys():
+            tables[str(kind)].add(_columns(str(kind), chosen[kind]))
 
     document = parse_in_pieces(start, file, EVENTS, _Event, take)
     top = document if isinstance(document, dict) else {"traceEvents": document}
     take(msgspec.convert(top["traceEvents"], list[_Event]))
-    kernels, copies, calls = (joined(tables.pop(kind)) for kind in list(tables))
+    kernels, copies, calls = (frame(kind, columns.table()) for kind, columns in tables.items())
     for table in (kernels, copies, calls):
         table[["start_ns", "end_ns"]] += top.get("baseTimeNanoseconds", 0)
     in_threads = kernels["correlation"].isin(calls.loc[calls["name"].isin(_THREAD_GRIDS), "correlation"].dropna())
@@ -77,30 +77,30 @@ def read(start: str, file: IO[str]) -> Recording:
 
 def _required(events: list[_Event], field: str) -> list[Any]:
     values = list(map(attrgetter(field), events))
-    if None in values:
+    if not all(values) and None in values:  # the first test is the quicker
         raise KeyError(field)
     return values
 
 
 def _columns(kind: str, events: list[_Event]) -> dict[str, Sequence[Any]]:
     args, names = [event.args or _NO_ARGS for event in events], _required(events, "name")
+    starts = _nanoseconds(_required(events, "ts"))
     columns: dict[str, Sequence[Any]] = {
-        "start_ns": _nanoseconds(_required(events, "ts")),
-        "duration_ns": _nanoseconds(_required(events, "dur")),
+        "start_ns": starts,
+        "end_ns": starts + _nanoseconds(_required(events, "dur")),
         "correlation": [each.correlation for each in args],
     }
     if kind == "calls":
-        return {**columns, "name": names, "thread": [_number(event.tid) for event in events]}
+        return {**columns, "name": names, "thread": _numbers([event.tid for event in events])}
     columns["gpu"] = [
         event.pid if each.device is None else each.device for event, each in zip(events, args, strict=True)
     ]
-    columns["stream"] = [_number(each.stream) for each in args]
+    columns["stream"] = _numbers([each.stream for each in args])
     if kind == "copies":
         memory = [next((word for word in ("pageable", "pinned") if word in name.lower()), "") for name in names]
-        return {**columns, "direction": names, "bytes": [_number(each.bytes) for each in args], "host_memory": memory}
-    for axis in range(3):
-        columns[GRID[axis]] = [each.grid[axis] for each in args]
-        columns[BLOCK[axis]] = [each.block[axis] for each in args]
+        return {**columns, "direction": names, "bytes": _numbers([each.bytes for each in args]), "host_memory": memory}
+    columns |= zip(GRID, zip(*[each.grid for each in args], strict=True), strict=True)
+    columns |= zip(BLOCK, zip(*[each.block for each in args], strict=True), strict=True)
     resources = {"lds_bytes": [each.lds for each in args], "vgprs": [each.registers for each in args]}
     return {**columns, "full_name": names, **resources}
 
@@ -111,8 +111,8 @@ def _nanoseconds(microseconds: list[Any]) -> Any:
     return np.rint(exact * 1000).astype("int64")
 
 
-def _number(value: Any) -> int | None:
-    return value if isinstance(value, int) and 0 <= value < 2**63 else None
+def _numbers(values: list[Any]) -> list[int | None]:
+    return [value if type(value) is int and 0 <= value < 2**63 else None for value in values]
 
 
 def _device_name(properties: Any) -> str:

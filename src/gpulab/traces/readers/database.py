@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from gpulab.errors import GpulabError
-from gpulab.traces.frames import BLOCK, GRID, TO_HOST, direction, frame, from_rows, joined
+from gpulab.traces.frames import BLOCK, GRID, TO_HOST, direction, frame
+from gpulab.traces.readers.columns import Columns
 from gpulab.traces.recording import Recording
 
 MAGIC = b"SQLite format 3\0"
@@ -46,18 +47,18 @@ def _select(database: sqlite3.Connection, kind: str, view: str, wanted: Mapping[
     """Versions differ in their columns, so this takes those that are there."""
     present = {row[1] for row in database.execute(f'PRAGMA table_info("{view}")')}
     columns = {ours: theirs for ours, theirs in wanted.items() if theirs in present}
-    tables = [frame(kind)]
+    gathered = Columns()
     if columns:
         cursor = database.execute(f'SELECT {", ".join(f"[{name}]" for name in columns.values())} FROM "{view}"')
-        while rows := cursor.fetchmany(20_000):
-            table = from_rows(rows, list(columns))
-            if "from" in table and "gpu" in table:
-                to_host = table["direction"].astype(str).map(direction) == TO_HOST
-                table["gpu"] = table["gpu"].astype(object).mask(to_host, table["from"].astype(str))
-            if "total_us" in table:
-                table["total_ns"] = (table["total_us"] * 1000).round()
-            tables.append(frame(kind, table))
-    return joined(tables)
+        while rows := cursor.fetchmany(1000):
+            gathered.add(dict(zip(columns, zip(*rows, strict=True), strict=True)))
+    table = gathered.table()
+    if "from" in table and "gpu" in table:
+        to_host = table["direction"].astype(str).map(direction) == TO_HOST
+        table["gpu"] = table["gpu"].astype(object).mask(to_host, table["from"].astype(str))
+    if "total_us" in table:
+        table["total_ns"] = (table["total_us"] * 1000).round()
+    return frame(kind, table)
 
 
 def _rocpd(database: sqlite3.Connection) -> Recording:

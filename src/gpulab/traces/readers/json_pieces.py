@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import IO, Any
 
 import msgspec
 
-PIECE = 8 << 20
+PIECE = 256 << 10  # small enough that its records stay in the CPU's cache
 _BETWEEN_OBJECTS = re.compile(r"\}\s*,\s*(?=\{)")
 
 
@@ -32,12 +33,19 @@ def parse_in_pieces(
     while more := file.read(max(PIECE, len(rest))):
         rest += more
         # What parses up to such a comma is a list of whole records.
-        for comma in list(_BETWEEN_OBJECTS.finditer(rest, max(0, len(rest) - PIECE // 64)))[:-4:-1]:
+        for comma in islice(_commas_from_the_end(rest), 3):
             if (records := _records(f"[{rest[: comma.start() + 1]}]", decoder)) is not None:
                 take(records)
                 rest = rest[comma.end() :]
                 break
     return parse(head + rest)
+
+
+def _commas_from_the_end(text: str) -> Iterator[re.Match[str]]:
+    place = len(text)
+    while (place := text.rfind("}", 0, place)) >= 0:
+        if comma := _BETWEEN_OBJECTS.match(text, place):
+            yield comma
 
 
 def _records(text: str, decoder: Any) -> Any:

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import IO, Any
 
 import msgspec
-import numpy as np
 import pandas as pd
 
-from gpulab.traces.frames import TO_HOST, direction, frame, joined
+from gpulab.traces.frames import BLOCK, GRID, TO_HOST, direction, frame, joined
+from gpulab.traces.readers.columns import Columns
 from gpulab.traces.readers.json_pieces import parse_in_pieces
 from gpulab.traces.recording import Recording
 
@@ -35,46 +36,47 @@ _DISPATCH = msgspec.defstruct(
     ],
     gc=False,
 )
-_DISPATCH_FIELDS = {
-    "start_ns": "start_timestamp",
-    "end_ns": "end_timestamp",
-    "correlation": "correlation_id.internal",
-    "agent_id": "dispatch_info.agent_id.handle",
-    "kernel_id": "dispatch_info.kernel_id",
-    "dispatch": "dispatch_info.dispatch_id",
-    "lds_bytes": "dispatch_info.group_segment_size",
-    "scratch_bytes": "dispatch_info.private_segment_size",
-    **{f"grid_{axis}": f"dispatch_info.grid_size.{axis}" for axis in "xyz"},
-    **{f"block_{axis}": f"dispatch_info.workgroup_size.{axis}" for axis in "xyz"},
-}
+_UNTIMED = {"start_timestamp": 0, "end_timestamp": 0}  # as counter records were before ROCm 6.3
 
 
-def _numbers(records: list[Any]) -> pd.DataFrame:
-    """The dispatches, with their kernels and GPUs still as numbers."""
-    columns = {
-        name: np.fromiter(map(attrgetter(field), records), "int64", len(records))
-        for name, field in _DISPATCH_FIELDS.items()
+def _columns(records: list[Any]) -> dict[str, Sequence[Any]]:
+    """Of dispatches, with their kernels and GPUs still as numbers."""
+    launches = [record.dispatch_info for record in records]
+    columns: dict[str, Sequence[Any]] = {
+        "start_ns": [record.start_timestamp for record in records],
+        "end_ns": [record.end_timestamp for record in records],
+        "correlation": [record.correlation_id.internal for record in records],
+        "stream": [record.stream_id and record.stream_id.handle for record in records],
+        "agent_id": [launch.agent_id.handle for launch in launches],
+        "kernel_id": [launch.kernel_id for launch in launches],
+        "dispatch": [launch.dispatch_id for launch in launches],
+        "lds_bytes": [launch.group_segment_size for launch in launches],
+        "scratch_bytes": [launch.private_segment_size for launch in launches],
     }
-    streams = pd.array([record.stream_id and record.stream_id.handle for record in records], dtype="Int64")
-    return pd.DataFrame({**columns, "stream": streams})
+    for (x, y, z), field in ((GRID, "grid_size"), (BLOCK, "workgroup_size")):
+        sizes = list(map(attrgetter(field), launches))
+        columns |= {x: [size.x for size in sizes], y: [size.y for size in sizes], z: [size.z for size in sizes]}
+    return columns
 
 
 def read(start: str, file: IO[str]) -> Recording:
     """A file that begins with `start` and goes on in `file`."""
-    early: list[pd.DataFrame] = []  # of the first process that has any
-    data = parse_in_pieces(start, file, _DISPATCHES, _DISPATCH, lambda records: early.append(_numbers(records)))
-    tables: dict[str, list[Any]] = defaultdict(list)
-    dispatches, devices = [], []
+    early = Columns()  # of the first process that has any dispatches
+    data = parse_in_pieces(start, file, _DISPATCHES, _DISPATCH, lambda records: early.add(_columns(records)))
+    tables = {kind: [frame(kind)] for kind in ("dispatches", "copies", "calls", "counters")}
+    devices = []
     for process in data[KEY]:
         if traced := process["buffer_records"].get("kernel_dispatch"):
-            early.append(_numbers(msgspec.convert(traced, list[_DISPATCH])))  # type: ignore[valid-type]
-            numbers = pd.concat(early, ignore_index=True)
-            early.clear()
-            dispatches.append(frame("dispatches", _named(numbers, process)))
-        _add_process(process, tables)
+            tables["dispatches"].append(frame("dispatches", _dispatches(traced, process, early)))
+        if counted := process.get("callback_records", {}).get("counter_collection"):
+            launches = _dispatches([_UNTIMED | record["dispatch_data"] for record in counted], process, Columns())
+            tables["counters"].append(frame("counters", _counters(counted, launches, process)))
+            if not traced:
+                tables["dispatches"].append(frame("dispatches", launches[launches["end_ns"] > 0]))
+        for kind, rows in _copies_and_calls(process).items():
+            tables[kind].append(frame(kind, rows))
         devices += [agent.get("product_name") or agent["name"] for agent in process["agents"] if agent["type"] == _GPU]
-    frames = {kind: frame(kind, rows) for kind, rows in tables.items()}
-    frames["dispatches"] = joined([*dispatches, frame("dispatches", tables["dispatches"])])
+    frames = {kind: joined(found) for kind, found in tables.items()}
     return Recording("rocprofv3 JSON", ", ".join(dict.fromkeys(devices)), **frames)
 
 
@@ -88,19 +90,31 @@ def _kernel(symbols: dict[int, Any], number: int) -> dict[str, Any]:
     return {"full_name": name, "vgprs": symbol.get("arch_vgpr_count"), "sgprs": symbol.get("sgpr_count")}
 
 
-def _named(numbers: pd.DataFrame, process: Any) -> pd.DataFrame:
+def _dispatches(records: list[Any], process: Any, earlier: Columns) -> pd.DataFrame:
+    earlier.add(_columns(msgspec.convert(records, list[_DISPATCH])))  # type: ignore[valid-type]
+    table = earlier.table()
     symbols = {symbol["kernel_id"]: symbol for symbol in process["kernel_symbols"]}
-    codes, used = pd.factorize(numbers.pop("kernel_id"))
+    codes, used = pd.factorize(table.pop("kernel_id"))
     kernels = pd.DataFrame([_kernel(symbols, int(number)) for number in used]).astype({"full_name": "category"})
-    gpus = numbers.pop("agent_id").astype("category").map(_agents(process))
-    return numbers.assign(gpu=gpus, **{name: kernels[name].array[codes] for name in kernels})
+    table["gpu"] = table.pop("agent_id").astype("category").map(_agents(process))
+    for name in kernels:
+        table[name] = kernels[name].array[codes]
+    return table
 
 
-def _add_process(process: Any, tables: dict[str, list[dict[str, Any]]]) -> None:
-    """Copies, calls and counters, and the dispatches of a run that collected only counters."""
-    symbols = {symbol["kernel_id"]: symbol for symbol in process["kernel_symbols"]}
-    agents = _agents(process)
-    records = process["buffer_records"]
+def _counters(records: list[Any], launches: pd.DataFrame, process: Any) -> list[dict[str, Any]]:
+    names = {counter["id"]["handle"]: counter["name"] for counter in process.get("counters", [])}
+    rows = []
+    for record, kernel, dispatch in zip(records, launches["full_name"], launches["dispatch"], strict=True):
+        sums: dict[str, float] = defaultdict(float)  # there is an item for each instance of the counter
+        for item in record["records"]:
+            sums[names[item["counter_id"]["handle"]]] += float(item["value"])
+        rows += [{"full_name": kernel, "dispatch": dispatch, "counter": name, "value": sums[name]} for name in sums]
+    return rows
+
+
+def _copies_and_calls(process: Any) -> dict[str, list[dict[str, Any]]]:
+    agents, records = _agents(process), process["buffer_records"]
 
     def common(record: Any) -> dict[str, Any]:
         return {
@@ -113,32 +127,13 @@ def _add_process(process: Any, tables: dict[str, list[dict[str, Any]]]) -> None:
     def operation(record: Any) -> str:
         return str(process["strings"]["buffer_records"][record["kind"]]["operations"][record["operation"]])
 
-    def launch(info: Any) -> dict[str, Any]:
-        return {
-            **_kernel(symbols, info["kernel_id"]),
-            "gpu": agents.get(info["agent_id"]["handle"]),
-            "dispatch": info["dispatch_id"],
-            **{f"grid_{axis}": size for axis, size in info["grid_size"].items()},
-            **{f"block_{axis}": size for axis, size in info["workgroup_size"].items()},
-            "lds_bytes": info["group_segment_size"],
-            "scratch_bytes": info["private_segment_size"],
-        }
-
-    traced = records.get("kernel_dispatch", [])
+    copies = []
     for record in records.get("memory_copy", []):
         agent = record["src_agent_id" if direction(operation(record)) == TO_HOST else "dst_agent_id"]["handle"]
         copy = {"direction": operation(record), "gpu": agents.get(agent), "bytes": record.get("bytes")}
-        tables["copies"].append(common(record) | copy)
-    for record in records.get("hip_api", []):
-        tables["calls"].append(common(record) | {"name": operation(record), "thread": record["thread_id"]})
-
-    names = {counter["id"]["handle"]: counter["name"] for counter in process.get("counters", [])}
-    for record in process.get("callback_records", {}).get("counter_collection", []):
-        dispatch = record["dispatch_data"]
-        row = launch(dispatch["dispatch_info"])
-        if not traced and dispatch.get("end_timestamp"):
-            tables["dispatches"].append(common(dispatch) | row)
-        sums: dict[str, float] = defaultdict(float)  # there is a record for each instance of the counter
-        for item in record["records"]:
-            sums[names[item["counter_id"]["handle"]]] += float(item["value"])
-        tables["counters"] += [row | {"counter": name, "value": value} for name, value in sums.items()]
+        copies.append(common(record) | copy)
+    calls = [
+        common(record) | {"name": operation(record), "thread": record["thread_id"]}
+        for record in records.get("hip_api", [])
+    ]
+    return {"copies": copies, "calls": calls}

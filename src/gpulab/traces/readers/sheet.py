@@ -45,13 +45,16 @@ def find_header(path: Path, known: Collection[str]) -> Header | None:
 class _WholeRows(io.TextIOBase):
     """The rows below the header, as a stream, without a last one that was cut short."""
 
-    def __init__(self, file: IO[str], header: Header) -> None:
-        self._file, self._header, self.cut = file, header, False
+    def __init__(self, file: IO[str], header: Header, keep_blank: bool) -> None:
+        self._file, self._header, self._keep_blank, self.cut = file, header, keep_blank, False
         for _ in range(header.line):
             file.readline()
 
     def read(self, size: int | None = -1, /) -> str:
         text = self._file.read(size or -1) + self._file.readline()
+        gap = self._header.delimiter
+        if not self._keep_blank and (text.startswith(gap) or f"\n{gap}" in text):  # a spreadsheet's blank rows
+            text = re.sub(f"(?m)^[{gap}]+\n", "\n", text)
         whole, newline, last = text.rpartition("\n")
         if last.strip("\x1a "):
             fields = next(csv.reader([last.replace("\0", "")], delimiter=self._header.delimiter), [])
@@ -94,7 +97,7 @@ def _parse(
 ) -> tuple[pd.DataFrame, bool]:
     names = [columns.get(index, f"unused {index}") for index in range(max(columns) + 1)]
     with open_text(path) as file:
-        rows = _WholeRows(file, header)
+        rows = _WholeRows(file, header, keep_blank)
         try:
             chunks = pd.read_csv(
                 rows, sep=header.delimiter, header=None, names=names, usecols=list(columns), dtype=dtypes,
