@@ -1,0 +1,193 @@
+import numpy as np
+
+from gpulab.exercises.spec import Budget, Case, CodeBudget, Exercise, Mistake, Output
+
+ROUNDING = 2.0**-24  # of one float32 operation, relative to its result
+
+
+def softmax_rows(scores):
+    """Along the last axis. A row of nothing but -inf gives zeros."""
+    maximum = scores.max(-1, keepdims=True)
+    weights = np.exp(scores - np.where(np.isinf(maximum), 0, maximum))
+    return weights / np.maximum(weights.sum(-1, keepdims=True), 1)
+
+
+def attended(q, k, v, visible):
+    """The float64 result, and each row's worst case of float32 rounding.
+
+    A score is a sum of d products, so it is off by at most d roundings of the sum of their sizes. That is the relative
+    error of its weight, and it enters above and below the line. So do n additions, and the exponential. A row that sees
+    no key gets a tolerance of 0.
+    """
+    q, k, v = (x.astype(np.float64) for x in (q, k, v))
+    (n, d), keys = q.shape[-2:], k.swapaxes(-1, -2) / np.sqrt(q.shape[-1])
+    weights = softmax_rows(np.where(visible, q @ keys, -np.inf))
+    roundings = 2 * (d * (abs(q) @ abs(keys)).max(-1, keepdims=True) + n + 8)
+    return Output(weights @ v, ROUNDING * roundings * (weights @ abs(v)).max(-1, keepdims=True))
+
+
+def tokens(rng, *shape, level=0):
+    """Random q, k and v. Their first column lifts or lowers every score by `level`, which changes no weight."""
+    q, k, v = rng.standard_normal((3, *shape), np.float32)
+    if level:
+        q[..., 0], k[..., 0] = level / 25 * np.sqrt(shape[-1]), 25
+    return {"q": q, "k": k, "v": v}
+
+
+def near(level):
+    return f", scores near {level:+}" if level else ""
+
+
+def merge_cases(rng, target):
+    def case(parts, rows, level=0, empty=0.0):
+        maxima = (level + rng.normal(0, 2, (parts, rows))).astype(np.float32)
+        sums = rng.uniform(1, 30, (parts, rows)).astype(np.float32)
+        if empty:
+            maxima[rng.random((parts, rows)) < empty] = maxima[0, 0] = -np.inf
+            sums[np.isinf(maxima)] = 0
+        means = rng.standard_normal((parts, rows, 64), np.float32)
+        totals = sums[..., None] * means
+        with np.errstate(divide="ignore"):
+            shares = softmax_rows((maxima + np.log(sums, dtype=np.float64)).T).T[..., None]
+        # A running merge rounds a few times for each part, above and below the line.
+        tolerance = ROUNDING * 16 * (parts + 2) * (shares * abs(means)).sum(0).max(-1, keepdims=True)
+        out = Output((shares * means).sum(0), tolerance)
+        label = f"parts = {parts}, rows = {rows}{near(level)}" + (
+            f", {'all' if empty == 1 else 'some'} empty" * (empty > 0)
+        )
+        return Case(label, {"maxima": maxima, "sums": sums, "totals": totals, "out": out, "parts": parts, "rows": rows})
+
+    yield from (case(1, 1), case(2, 1), case(3, 5), case(3, 5, 1000), case(3, 5, -1000), case(2, 1, empty=1))
+    yield case(int(rng.integers(4, 12)), int(rng.integers(33, 100)), empty=0.6)
+
+
+def fix_cases(rng, target):
+    def case(n, padding=0, level=0):
+        x, (row, key) = tokens(rng, n, 16, level=level), np.ogrid[:n, :n]
+        out = attended(**x, visible=(padding <= key) & (key <= row))
+        return Case(f"n = {n}, padding = {padding}{near(level)}", {**x, "out": out, "n": n, "padding": padding})
+
+    yield from (case(16), case(1), case(33), case(32, level=1000), case(32, level=-1000))
+    yield from (case(16, 3), case(48, 20), case(5, 5), case(65, 17, -1000))
+    yield case(int(rng.integers(129, 160)), int(rng.integers(1, 100)))
+
+
+def window_cases(rng, target):
+    def case(n, window, level=0, budgets=()):
+        x, (row, key) = tokens(rng, n, 8, level=level), np.ogrid[:n, :n]
+        out = attended(**x, visible=(row - window < key) & (key <= row))
+        return Case(f"n = {n}, window = {window}{near(level)}", {**x, "out": out, "n": n, "window": window}, budgets)
+
+    yield from (case(1, 1), case(5, 2), case(33, 100), case(65, 1), case(65, 17, 1000), case(65, 17, -1000))
+    yield case(int(rng.integers(129, 200)), int(rng.integers(2, 100)))
+    advice = "Visit only the keys from the first that the block's first query sees to the last that its last one sees."
+    yield case(640, 40, budgets=(Budget("global_bytes_used", 8 * 640 * 8 * 4, advice),))
+
+
+def attention_cases(rng, target):
+    def case(n, padding, causal=1, level=0, budgets=()):
+        padding, (row, key) = np.array(padding, np.int32), np.ogrid[:n, :n]
+        x = tokens(rng, len(padding), n, 64, level=level)
+        out = attended(**x, visible=(padding[:, None, None] <= key) & ((key <= row) | (not causal)))
+        label = f"n = {n}, padding = {padding.tolist()}, {'causal' if causal else 'not causal'}{near(level)}"
+        shape = {"heads": len(padding), "n": n, "causal": causal}
+        return Case(label, {**x, "padding": padding, "out": out, **shape}, budgets)
+
+    yield from (case(1, [0]), case(7, [0], level=1000), case(7, [0], level=-1000), case(33, [5, 33]))
+    yield case(int(rng.integers(65, 128)), [int(rng.integers(1, 9))], causal=0)
+    yield case(int(rng.integers(67, 128)), [66])
+    if target.gpu:
+        yield case(int(rng.integers(1000, 1100)), [0, 1, 700])
+    # The mask leaves 6 of the 9 tiles. A tile's keys and values are 32 KiB, and so are a block's queries and outputs.
+    budgets = (
+        Budget("global_bytes_used", (6 + 3) * 32_768 + 4096, "Skip the tiles that the mask hides completely."),
+        Budget("instructions", 6 * 2600, "Make the loop over quads the outer one, and read each quad once in it."),
+        Budget("lds_bank_conflicts", 0, "Lanes read the same quad of different rows. Swizzle in Tile::at."),
+    )
+    yield case(192, [0], budgets=budgets)
+
+
+EXERCISES = [
+    Exercise(
+        id="merge-attention",
+        title="Merge partial attentions",
+        parameters="const float* maxima, const float* sums, const float* totals, float* out, int parts, int rows",
+        cases=merge_cases,
+        hints=(
+            "First find the largest of the row's maxima, in a loop of its own. Start from `-INFINITY`.",
+            "Multiply each part's sum and its total by `expf(maxima[at] - maximum)`. For an empty part that is 0.",
+            "If every part is empty, the maximum is `-INFINITY`: subtract 0 instead. And write 0 when the sum is 0.",
+        ),
+        mistakes=(
+            Mistake("only the total is rescaled", {"rescale * sums": "sums"}, "parts = 2, rows = 1: out"),
+            Mistake("no maximum", {"maxima[at] - shift": "maxima[at]"}, "scores near +1000"),
+            Mistake("the maximum starts at 0", {"maximum = -INFINITY": "maximum = 0"}, "scores near -1000"),
+            Mistake("-inf less -inf", {"maximum == -INFINITY ? 0 : ": ""}, "all empty"),
+        ),
+    ),
+    Exercise(
+        id="fix-attention",
+        title="Mend attention at its edges",
+        parameters="const float* q, const float* k, const float* v, float* out, int n, int padding",
+        cases=fix_cases,
+        hints=(
+            "The last tile may hang over the end. Store 0 for keys and values that do not exist, and read nothing.",
+            "When every score is near -1000 and the maximum stays at 0, every weight is 0. Start at `-INFINITY`.",
+            "In a row where every score is -1e9, each one is the maximum, and gets a weight of 1. Use `-INFINITY`.",
+            "Now guard `-inf - -inf`, by subtracting 0 while the maximum is `-INFINITY`, and `0 / 0`, by writing 0.",
+        ),
+        mistakes=(
+            Mistake("reads past the end", {"first_key + i / D < n": "true"}, "out-of-bounds"),
+            Mistake("the maximum starts at 0", {"running_max = -INFINITY": "running_max = 0"}, "scores near -1000"),
+            Mistake("a finite mask", {"dot : -INFINITY": "dot : -1e9f"}, "padding = 3: out at row 0, column 0"),
+            Mistake("-inf less -inf", {"new_max == -INFINITY ? 0 : ": ""}, "nan"),
+            Mistake("0 over 0", {"running_sum == 0 ? 0 : ": ""}, "expected 0, got nan"),
+            Mistake("the total is not rescaled", {"total[d] *= rescale": ""}, "n = 33, padding = 0: out"),
+        ),
+    ),
+    Exercise(
+        id="window-attention",
+        title="A sliding window",
+        parameters="const float* q, const float* k, const float* v, float* out, int n, int window",
+        cases=window_cases,
+        hints=(
+            "With a window of 3, query 7 sees keys 5, 6 and 7. So `row - window < key && key <= row`.",
+            "The loop has barriers, so `begin` and `end` must be the same for the whole block: use `first_row`.",
+            "The block's first query looks furthest back, to `first_row - window + 1`, but not before key 0. "
+            "Its last looks furthest forward, but not past `n`.",
+        ),
+        mistakes=(
+            Mistake("a window one too wide", {"row - window < key": "row - window <= key"}, "n = 5, window = 2: out"),
+            Mistake("begins at its own queries", {"max(0, first_row - window + 1)": "first_row"}, "at row 64"),
+            Mistake("begins before key 0", {"max(0, first_row - window + 1)": "first_row - window + 1"}, "of-bounds"),
+            Mistake("skips nothing behind", {"max(0, first_row - window + 1)": "0"}, "and the budget"),
+        ),
+    ),
+    Exercise(
+        id="attention",
+        title="Attention within a budget",
+        parameters="const float* q, const float* k, const float* v, const int* padding, float* out, "
+        "int heads, int n, int causal",
+        cases=attention_cases,
+        code_budgets=(CodeBudget("scratch_bytes", 0, "Use a smaller patch, or unroll the loop over quads less."),),
+        hints=(
+            "Bytes: with a causal mask, no query of the block sees a key from `first_row + TILE` on.",
+            "Instructions: in `add_scores`, loop over `quad` outermost. Read the four keys' quads into a `float4` "
+            "array, then each query's quad once, and use it for all four. `add_values` goes the same way.",
+            "Scratch: `#pragma unroll 2` before a loop over quads keeps the compiler from reading all 16 at once.",
+            "Conflicts: lane `x` reads row `4 * x + j`, so `row / 4` tells the lanes apart. XOR `quad` with it, modulo "
+            "the 8 quads that the banks hold.",
+        ),
+        mistakes=(
+            Mistake("skips no tile", {"causal ? min(n, first_row + TILE) : n": "n"}, "bytes used, and the budget"),
+            Mistake(
+                "skips without a mask",
+                {"causal ? min(n, first_row + TILE) : n": "min(n, first_row + TILE)"},
+                "not causal",
+            ),
+            Mistake("reads each key again", {"query, keys[j]": "query, k.at(4 * x + j, quad)"}, "instructions, and"),
+            Mistake("the swizzle of single floats", {"row / 4 % 8": "row % 8"}, "conflicts, and the budget"),
+            Mistake("weights overwrite keys in use", {"__syncthreads();  // the weights": "// the weights"}, "race"),
+        ),
+    ),
+]

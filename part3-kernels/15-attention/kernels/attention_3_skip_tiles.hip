@@ -1,0 +1,64 @@
+// Attention, rung 3: a block skips the tiles that none of its queries may see. With a causal mask, that is nearly half.
+#include "attention.h"
+
+constexpr int QUERIES = 64, KEYS = 16;  // of a block, and of a tile
+
+__global__ void __launch_bounds__(QUERIES)
+    attention(const float* q, const float* k, const float* v, const int* padding, float* out, int n, bool causal) {
+  __shared__ float k_tile[KEYS][D], v_tile[KEYS][D];
+  int head = blockIdx.y, first_row = blockIdx.x * QUERIES, row = first_row + threadIdx.x;
+  size_t start = size_t(head) * n;  // the head's first token
+  Visible visible = visible_to(row, n, padding[head], causal);
+
+  float query[D], total[D] = {}, running_max = -INFINITY, running_sum = 0;
+#pragma unroll
+  for (int d = 0; d < D; ++d) query[d] = row < n ? SCALE * q[(start + row) * D + d] : 0;
+
+  // The last query sees every key that any other does. All threads must use its range: the loop has barriers.
+  Visible any = visible_to(first_row + QUERIES - 1, n, padding[head], causal);
+  for (int first_key = any.first; first_key < any.end; first_key += KEYS) {
+    for (int i = threadIdx.x; i < KEYS * D; i += QUERIES) {
+      bool exists = first_key + i / D < n;
+      k_tile[i / D][i % D] = exists ? k[(start + first_key) * D + i] : 0;
+      v_tile[i / D][i % D] = exists ? v[(start + first_key) * D + i] : 0;
+    }
+    __syncthreads();
+
+    // 1. The tile's scores, and the new maximum.
+    float score[KEYS], new_max = running_max;
+#pragma unroll
+    for (int j = 0; j < KEYS; ++j) {
+      float dot = 0;
+#pragma unroll
+      for (int d = 0; d < D; ++d) dot += query[d] * k_tile[j][d];
+      score[j] = visible.has(first_key + j) ? dot : -INFINITY;
+      new_max = fmaxf(new_max, score[j]);
+    }
+
+    // 2. Restate what has been gathered so far in terms of the new maximum.
+    float shift = shift_for(new_max), rescale = __expf(running_max - shift);
+    running_max = new_max;
+    running_sum *= rescale;
+#pragma unroll
+    for (int d = 0; d < D; ++d) total[d] *= rescale;
+
+    // 3. Add the tile's share.
+#pragma unroll
+    for (int j = 0; j < KEYS; ++j) {
+      float weight = __expf(score[j] - shift);
+      running_sum += weight;
+#pragma unroll
+      for (int d = 0; d < D; ++d) total[d] += weight * v_tile[j][d];
+    }
+    __syncthreads();  // before the next tile overwrites this one
+  }
+
+  if (row >= n) return;
+#pragma unroll
+  for (int d = 0; d < D; ++d) out[(start + row) * D + d] = total[d] * one_over(running_sum);
+}
+
+extern "C" void solve(const float* q, const float* k, const float* v, const int* padding, float* out, int heads, int n,
+                      int causal) {
+  if (heads > 0 && n > 0) attention<<<dim3((n - 1) / QUERIES + 1, heads), QUERIES>>>(q, k, v, padding, out, n, causal);
+}

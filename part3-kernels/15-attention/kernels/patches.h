@@ -1,0 +1,68 @@
+// Attention's two matrix products, on 64 x 64 tiles in LDS. Each thread keeps a patch of the result in registers:
+// ROWS rows from `top` down, and the four columns of quad `x`. A quad is four neighbouring floats.
+#pragma once
+#include "attention.h"
+
+constexpr int TILE = 64, QUADS = 16;  // a tile's rows, and the quads in each
+constexpr int ROWS = 8, THREADS = TILE / ROWS * QUADS;
+static_assert(4 * QUADS == D && 4 * QUADS == TILE, "a row holds one token, or one query's weights");
+
+using Patch = float[ROWS][4];
+
+struct Tile {
+  float4 quads[TILE][QUADS];
+  // The swizzle: lanes that read one quad of rows 0, 4, 8, ... find it in different banks.
+  __device__ float4& at(unsigned row, unsigned quad) { return quads[row][quad ^ (row / 4 % 8)]; }
+};
+
+// The whole block copies 64 tokens. Only the first `count` exist, and the rest become 0.
+__device__ inline void load(Tile& tile, const float* tokens, int count) {
+#pragma unroll
+  for (int step = 0; step < TILE * QUADS; step += THREADS) {
+    int i = step + threadIdx.x;
+    float4 quad = make_float4(0, 0, 0, 0);
+    if (i / QUADS < count) quad = reinterpret_cast<const float4*>(tokens)[i];
+    tile.at(i / QUADS, i % QUADS) = quad;
+  }
+}
+
+// score += q k^T. Each round reads 4 + ROWS quads, for 16 * ROWS multiply-adds.
+__device__ inline void add_scores(Patch& score, Tile& q, Tile& k, int top, int x) {
+#pragma unroll 2
+  for (int quad = 0; quad < QUADS; ++quad) {
+    float4 b[4] = {k.at(4 * x, quad), k.at(4 * x + 1, quad), k.at(4 * x + 2, quad), k.at(4 * x + 3, quad)};
+#pragma unroll
+    for (int i = 0; i < ROWS; ++i) {
+      float4 a = q.at(top + i, quad);
+#pragma unroll
+      for (int j = 0; j < 4; ++j) score[i][j] = score[i][j] + a.x * b[j].x + a.y * b[j].y + a.z * b[j].z + a.w * b[j].w;
+    }
+  }
+}
+
+// total += weights v, with the same counts.
+__device__ inline void add_values(Patch& total, Tile& weights, Tile& v, int top, int x) {
+#pragma unroll 2
+  for (int quad = 0; quad < QUADS; ++quad) {
+    float4 b[4] = {v.at(4 * quad, x), v.at(4 * quad + 1, x), v.at(4 * quad + 2, x), v.at(4 * quad + 3, x)};
+#pragma unroll
+    for (int i = 0; i < ROWS; ++i) {
+      float4 a = weights.at(top + i, quad);
+      total[i][0] = total[i][0] + a.x * b[0].x + a.y * b[1].x + a.z * b[2].x + a.w * b[3].x;
+      total[i][1] = total[i][1] + a.x * b[0].y + a.y * b[1].y + a.z * b[2].y + a.w * b[3].y;
+      total[i][2] = total[i][2] + a.x * b[0].z + a.y * b[1].z + a.z * b[2].z + a.w * b[3].z;
+      total[i][3] = total[i][3] + a.x * b[0].w + a.y * b[1].w + a.z * b[2].w + a.w * b[3].w;
+    }
+  }
+}
+
+// Over the 16 neighbouring lanes that share a row. They lie in one wave at either wave size, and all get the result.
+__device__ inline float row_max(float value) {
+  for (int offset = QUADS / 2; offset > 0; offset /= 2) value = fmaxf(value, __shfl_xor(value, offset));
+  return value;
+}
+
+__device__ inline float row_sum(float value) {
+  for (int offset = QUADS / 2; offset > 0; offset /= 2) value += __shfl_xor(value, offset);
+  return value;
+}
