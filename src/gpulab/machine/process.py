@@ -8,13 +8,37 @@ import selectors
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from gpulab.errors import GpulabError
+from gpulab.machine.sandbox.policy import Sandbox
+from gpulab.machine.sandbox.watch import Watch
 
 OUTPUT_LIMIT = 4 << 20
+PATIENCE = 3  # a confined child gets this many times its seconds: the grader's CPU may be slower than the learner's
+_sandboxes: list[Sandbox] = []
+
+
+@contextlib.contextmanager
+def confined(sandbox: Sandbox | None) -> Iterator[None]:
+    """Meanwhile every child of this process, whichever thread starts it, runs in the sandbox."""
+    outer = _sandboxes[:]
+    _sandboxes.extend(filter(None, [sandbox]))
+    try:
+        yield
+    finally:
+        _sandboxes[:] = outer
+
+
+def is_confined() -> bool:
+    return bool(_sandboxes)
+
+
+def may_read(path: Path | str) -> bool:
+    """Ask before opening a file that a child or its source names. `#line 1 "secret"` must not get it quoted."""
+    return not _sandboxes or _sandboxes[-1].shows(Path(path))
 
 
 @dataclass(frozen=True)
@@ -22,10 +46,12 @@ class Finished:
     exit_code: int  # negative: ended by that signal
     stdout: str
     stderr: str
-    exceeded: str | None  # "time" or "output"
+    exceeded: str | None  # "time" or "output"; in a sandbox also "memory", "processes" or "files"
 
     @property
     def ending(self) -> str:
+        if self.exceeded in ("memory", "processes", "files"):
+            return f"was stopped at the sandbox's limit on {self.exceeded}"
         if self.exit_code >= 0:
             return f"exited with status {self.exit_code}"
         return f"was ended by signal {-self.exit_code} ({signal.strsignal(-self.exit_code)})"
@@ -41,16 +67,18 @@ def run_child(
     env: Mapping[str, str] | None = None,
 ) -> Finished:
     """Run a command that needs the paths in `reads` and writes under `scratch`. Nothing it starts outlives it."""
-    import resource  # absent on Windows, where gpulab must get far enough to name the route
-
     for path in reads:
         if not path.exists():
             raise GpulabError(f"{path} does not exist.")
+    sandbox = _sandboxes[-1] if _sandboxes else None
+    if sandbox:
+        seconds *= PATIENCE
+        command = sandbox.command(command, scratch, cwd or scratch, seconds)
     try:
         child = subprocess.Popen(
             command,
             cwd=cwd or scratch,
-            env={**os.environ, "TMPDIR": str(scratch), **(env or {})},
+            env={**(sandbox.environment(scratch) if sandbox else os.environ), "TMPDIR": str(scratch), **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -60,19 +88,28 @@ def run_child(
         raise GpulabError(f"Cannot start {command[0]}: {error.strerror}.") from None
     with child:
         try:
-            with contextlib.suppress(OSError):
-                resource.prlimit(child.pid, resource.RLIMIT_CORE, (0, 0))
-                # Ends an endless loop even if this process is killed first, as by a kernel restart.
-                cpu_seconds = int(seconds + 5) * len(os.sched_getaffinity(0))
-                resource.prlimit(child.pid, resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
-            stdout, stderr, exceeded = _collect(child, time.monotonic() + seconds)
+            watch = Watch(child.pid, scratch, seconds).exceeded if sandbox else _timer(child.pid, seconds)
+            stdout, stderr, exceeded = _collect(child, watch)
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
-    return Finished(child.returncode, stdout, stderr, exceeded)
+    signalled = sandbox and sandbox.kind == "bubblewrap" and 128 < child.returncode < 160  # as a shell tells it
+    return Finished(128 - child.returncode if signalled else child.returncode, stdout, stderr, exceeded)
 
 
-def _collect(child: subprocess.Popen[bytes], deadline: float) -> tuple[str, str, str | None]:
+def _timer(pid: int, seconds: float) -> Callable[[], str | None]:
+    import resource  # absent on Windows, where gpulab must get far enough to name the route
+
+    with contextlib.suppress(OSError):
+        resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
+        # Ends an endless loop even if this process is killed first, as by a kernel restart.
+        cpu_seconds = int(seconds + 5) * len(os.sched_getaffinity(0))
+        resource.prlimit(pid, resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+    deadline = time.monotonic() + seconds
+    return lambda: "time" if time.monotonic() > deadline else None
+
+
+def _collect(child: subprocess.Popen[bytes], watch: Callable[[], str | None]) -> tuple[str, str, str | None]:
     assert child.stdout and child.stderr
     outputs = {child.stdout.fileno(): bytearray(), child.stderr.fileno(): bytearray()}
     exceeded = None
@@ -89,9 +126,6 @@ def _collect(child: subprocess.Popen[bytes], deadline: float) -> tuple[str, str,
                     selector.unregister(key.fd)
             if ended and not ready:
                 break
-            if sum(map(len, outputs.values())) > OUTPUT_LIMIT:
-                exceeded = "output"
-            elif time.monotonic() > deadline:
-                exceeded = "time"
+            exceeded = "output" if sum(map(len, outputs.values())) > OUTPUT_LIMIT else watch()
     stdout, stderr = (output.decode(errors="replace") for output in outputs.values())
     return stdout, stderr, exceeded
