@@ -41,13 +41,13 @@ def _runtime_key() -> str:
 
 def version() -> str:
     """Changes whenever the emulator would build something different from the same source."""
-    steps = [Path(__file__), _HERE / "rewrite.py", Path(tokens.__file__)]
+    steps = [Path(__file__), *sorted((_HERE / "rewrite").glob("*.py")), Path(tokens.__file__)]
     return digest([str(_HERE), _runtime_key(), *(path.read_bytes() for path in steps)])
 
 
 def architecture_flags(arch: str, contents: Collection[bytes]) -> list[str]:
-    """The macros that name the architecture, if the source looks at any. Otherwise one build serves them all."""
-    if not any(re.search(rb"__(gfx\d\w+|GFX\d+)__", content) for content in contents):
+    """The macros that name the architecture, if they or a builtin could matter. Otherwise one build serves them all."""
+    if not any(re.search(rb"__(gfx\d\w+|GFX\d+)__|__builtin_amdgcn_", content) for content in contents):
         return []
     return [f"-D__{arch}__", f"-D__GFX{arch[3:-2]}__"]
 

@@ -79,6 +79,16 @@ _WORDING = {
         "{who} passes the mask {mask}, but the lanes that are here with it are {active}. ROCm asserts that they match.",
         "Use the form without _sync, or pass __activemask().",
     ),
+    "partial-wave": (
+        "barrier-divergence",
+        "{who} reaches this matrix instruction with only {arrived} of a wave's {lanes} lanes.",
+        "Every lane holds part of the matrices. Launch whole waves, and let a lane with no data bring zeros.",
+    ),
+    "unequal-half-waves": (
+        "barrier-divergence",
+        "{who} is lane {lane}, and element {element} of its fragment of {matrix} differs from lane {twin}'s.",
+        "On gfx11, lanes 16 to 31 must repeat the A and B of lanes 0 to 15: all 16 values of k, chosen by lane % 16.",
+    ),
     "host-memory": (
         "host-access",
         "{who} {accesses} ordinary host memory, which a GPU cannot reach.",

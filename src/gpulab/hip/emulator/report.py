@@ -30,7 +30,7 @@ class Counts:
 class Step:
     """One instruction of one wave."""
 
-    op: str  # read, write, atomic, shuffle, ballot, syncwarp or barrier
+    op: str  # read, write, atomic, shuffle, ballot, syncwarp, matrix or barrier
     line: Line | None
     block: int
     wave: int

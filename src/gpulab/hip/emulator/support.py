@@ -15,7 +15,7 @@ _FEATURES = {
     r"bf16|bfloat": "bfloat16",
     r"fp8": "FP8",
     r"(hip|roc)(blas|cub|fft|rand|sparse|solver|prim|wmma)|thrust/": "ROCm's libraries",
-    r"__builtin_amdgcn": "AMD's compiler builtins",
+    r"__builtin_amdgcn": "AMD's compiler builtins, except the 16x16x16 WMMA and MFMA from half to float",
     r"clock64|wall_clock": "the device's clock",
 }
 

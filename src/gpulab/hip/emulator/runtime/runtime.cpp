@@ -9,6 +9,7 @@
 #include "host_atomics.cpp"
 #include "launch.cpp"
 #include "lds.cpp"
+#include "matrix.cpp"
 #include "memory.cpp"
 #include "ordering.cpp"
 #include "races.cpp"

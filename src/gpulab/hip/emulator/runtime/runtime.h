@@ -7,6 +7,7 @@
 #define GPULAB_RUNTIME
 #include <gpulab/atomics.h>
 #include <gpulab/kernel.h>
+#include <gpulab/matrix.h>
 #include <gpulab/wave.h>
 
 #include <mutex>
@@ -198,6 +199,11 @@ Counts& count_instruction(Site& site, Mask active);
 void gather_access(Site& site, const Allocation& allocation, uintptr_t address, unsigned bytes, Access access);
 void count_accesses(Mask lanes);  // those that any of these lanes took part in
 void report_launch();
+
+// ---- matrix.cpp and half.cpp
+
+void multiply_fragments(const Lane* wave, Mask group, const Site& site);
+float half_value(uint16_t bits) noexcept;
 
 // ---- ordering.cpp
 

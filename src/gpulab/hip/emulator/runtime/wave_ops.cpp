@@ -1,4 +1,4 @@
-// Shuffles, ballots and __syncwarp, once the lanes that take part have all arrived.
+// Shuffles, ballots, matrix instructions and __syncwarp, once the lanes that take part have all arrived.
 #include <utility>
 
 #include "runtime.h"
@@ -56,6 +56,7 @@ void resolve_wave_op(Lane* wave, Mask group) {
   if (tracing)
     trace_step(leader.op == Op::Sync     ? "syncwarp"
                : leader.op == Op::Ballot ? "ballot"
+               : leader.op == Op::Matrix ? "matrix"
                                          : "shuffle",
                site, wave->thread, group, next_order++);
 
@@ -70,6 +71,8 @@ void resolve_wave_op(Lane* wave, Mask group) {
     Mask votes = 0;
     for_each_lane(group, [&](unsigned lane) { votes |= wave[lane].value << lane; });
     for_each_lane(group, [&](unsigned lane) { wave[lane].result = leader.mask ? votes & mask_of(wave[lane]) : votes; });
+  } else if (leader.op == Op::Matrix) {
+    multiply_fragments(wave, group, site);
   } else {
     exchange_values(wave, group, site);
   }
@@ -93,6 +96,10 @@ GPULAB_INLINE uint64_t join(Op op, uint64_t value, int lane_argument, int width,
 }
 
 Mask vote(Op op, int predicate, const Mask* mask) noexcept { return join(op, predicate != 0, 0, 0, mask, CALLER); }
+
+void matrix_instruction(Fragments fragments) noexcept {
+  join(Op::Matrix, uintptr_t(&fragments), 0, 0, nullptr, CALLER);
+}
 
 template <class T>
 T shuffle(Op op, T value, int lane_argument, int width, const Mask* mask) noexcept {

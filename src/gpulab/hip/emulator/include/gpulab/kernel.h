@@ -31,7 +31,7 @@ extern const int warpSize asm("gpulab_warp_size");
 
 namespace gpulab {
 
-// See _mark_host_functions in rewrite.py.
+// See mark_host_functions in rewrite/refusals.py.
 namespace host_code {
 extern int threadIdx, blockIdx, blockDim, gridDim, warpSize;
 }

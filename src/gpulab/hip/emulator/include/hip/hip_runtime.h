@@ -1,4 +1,4 @@
-// HIP as the emulator provides it. rewrite.py deals with what a header cannot: the qualifiers below,
+// HIP as the emulator provides it. rewrite/ deals with what a header cannot: the qualifiers below,
 // which survive preprocessing for its sake, and the <<<>>> syntax.
 #pragma once
 
@@ -22,8 +22,10 @@
   kernel<<<(grid), (block), (lds_bytes), (stream)>>>(__VA_ARGS__)
 
 #include <gpulab/atomics.h>
+#include <gpulab/ext_vector.h>
 #include <gpulab/kernel.h>
 #include <gpulab/math.h>
+#include <gpulab/matrix.h>
 #include <gpulab/vector_types.h>
 #include <gpulab/wave.h>
 #include <hip/hip_runtime_api.h>
@@ -31,3 +33,9 @@
 // libc is not instrumented, so these go through versions that the emulator sees.
 #define memcpy gpulab_memcpy
 #define memset gpulab_memset
+
+// g++ has _Float16 from version 12 on.
+#ifndef __FLT16_MAX__
+typedef struct __half _Float16;
+#include <hip/hip_fp16.h>
+#endif
