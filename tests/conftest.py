@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import gpulab
+from gpulab.tritonkit import helper
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -55,6 +56,22 @@ def cli(tmp_path):
         return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, **options)
 
     return cli
+
+
+@pytest.fixture
+def triton_helper(_parked_helper, monkeypatch):
+    """Triton jobs fork from one warm process. Without this fixture they start cold, as from the command line."""
+    monkeypatch.setattr(helper, "_helper", _parked_helper)
+    helper.start()
+
+
+@pytest.fixture(scope="session")
+def _parked_helper():
+    processes = []
+    yield processes
+    for process in processes:
+        with process:
+            process.kill()
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ _HOMES = {
     "target": "gpulab.machine.targets",
     "run": "gpulab.hip.program",
     "load": "gpulab.hip.tensors",
-    "isa": "gpulab.hip.isa.compile",
+    "isa": "gpulab.exercises.machine_code",
     "check": "gpulab.exercises.checker",
     "bench": "gpulab.exercises.timing",
     "trace": "gpulab.traces.loading",

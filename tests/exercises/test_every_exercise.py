@@ -12,6 +12,13 @@ EXERCISES = all_exercises().values()
 each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.id)
 
 
+@pytest.fixture(autouse=True)
+def warm(exercise, request):
+    """Triton answers are checked as in a notebook, which saves importing torch for each."""
+    if exercise.language == "triton":
+        request.getfixturevalue("triton_helper")
+
+
 def skip_if_a_budget_went_unchecked(exercise, verdict):
     if verdict.passed and (reason := unchecked_remark(exercise.code_budgets)):
         pytest.skip(reason)
@@ -24,13 +31,15 @@ def test_solution_passes(exercise):
     wanted = ["cpu", "cpu"] + ([gpulab.target().name] if gpulab.target().gpu else [])
     if exercise.language == "python":
         wanted = ["python"]
+    if exercise.language == "triton":  # the interpreter, any GPU, and the compiler twice
+        wanted = [*wanted[1:], "cpu", "cpu"]
     assert [outcome.target.name for outcome in verdict.outcomes] == wanted
 
 
 @each_exercise
 def test_starter_is_not_attempted_and_fails_once_touched(exercise, write):
     assert gpulab.check(exercise, exercise.starter).status == "not attempted"
-    comment = "# touched\n" if exercise.language == "python" else "// touched\n"
+    comment = "// touched\n" if exercise.language == "hip" else "# touched\n"
     touched = write(exercise.starter.read_text() + comment, exercise.file_name, header=False)
     verdict = gpulab.check(exercise, touched, target="cpu")
     skip_if_a_budget_went_unchecked(exercise, verdict)

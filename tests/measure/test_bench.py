@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 import gpulab
-from gpulab.hip.sources import content_hash
 from gpulab.measure import results
 from gpulab.measure.ladder import all_benchmarks, find_benchmark, run_benchmark
+from gpulab.measure.rungs import source_hash
 from gpulab.measure.table import describe
 from gpulab.measure.timer import WARM_UP_ROUNDS, interleaved
 
@@ -15,7 +15,7 @@ from gpulab.measure.timer import WARM_UP_ROUNDS, interleaved
 @pytest.mark.parametrize("benchmark", all_benchmarks().values(), ids=lambda benchmark: benchmark.op)
 def test_the_recorded_result_comes_from_the_committed_kernels(benchmark):
     recorded = results.load(benchmark.recorded)
-    wanted = {name: content_hash(benchmark.folder / file) for name, file in benchmark.rungs.items()}
+    wanted = {name: source_hash(benchmark.folder / file) for name, file in benchmark.rungs.items()}
     assert {result.version: result.source_sha256 for result in recorded.results} == wanted
     assert recorded.target != "cpu" and recorded.shape == benchmark.shape
     assert all(result.correct and result.time for result in recorded.results)

@@ -9,7 +9,7 @@ from gpulab.cli.options import Json, print_json
 
 
 def isa(
-    file: Annotated[Path, typer.Argument(metavar="FILE.hip")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="HIP, or Triton in a .py file.")],
     arch: Annotated[str | None, typer.Option(metavar="A", help="As in gfx942. Default: this GPU, or gfx1100.")] = None,
     kernel: Annotated[str | None, typer.Option(metavar="NAME", help="Only this kernel.")] = None,
     summary: Annotated[bool, typer.Option("--summary", help="Only the table of resources.")] = False,
@@ -19,9 +19,9 @@ def isa(
     as_json: Json = False,
 ) -> None:
     """Show a file's AMD machine code, with registers, LDS, scratch and waves per SIMD. Needs no GPU."""
-    from gpulab.hip.isa import compile
+    from gpulab.exercises import machine_code
 
-    code = compile.isa(file, arch, kernel=kernel, flags=flag or (), compiler=compiler)
+    code = machine_code.isa(file, arch, kernel=kernel, flags=flag or (), compiler=compiler)
     if as_json:
         print_json(code.to_json())
     elif raw:

@@ -14,7 +14,8 @@ from gpulab.exercises.execution import execute
 from gpulab.exercises.judging import judge
 from gpulab.exercises.python_checker import try_python
 from gpulab.exercises.spec import Exercise
-from gpulab.exercises.verdict import Failure, Outcome, Verdict
+from gpulab.exercises.triton_checker import compile_triton, run_triton
+from gpulab.exercises.verdict import Failure, Outcome, Verdict, quote_output
 from gpulab.files import read_text, shorten
 from gpulab.hip.build import build_library
 from gpulab.hip.diagnostics import CompileError
@@ -33,7 +34,6 @@ _KEEP_OFF_THE_GPU = {
     "crash",
 }
 _WAVE_ADVICE = "The result depends on the wave size. Look for 16, 31, 32 or 64 where warpSize belongs."
-_PRINTED_LINES = 12
 
 
 def check(
@@ -58,14 +58,16 @@ def check(
 
 
 def _check_file(exercise: Exercise, file: Path, target: str | None, seed: int | None) -> Verdict:
-    source = file.expanduser().resolve() if exercise.language == "python" else source_path(file)
+    source = source_path(file) if exercise.language == "hip" else file.expanduser().resolve()
     if exercise.is_untouched(read_text(source)):
         return Verdict(exercise.id)
     seed = secrets.randbits(64) if seed is None else seed
     machine = targets.target(target)
+    if exercise.language == "triton":
+        return compile_triton(exercise, source, seed, run_triton(exercise, source, machine, seed))
     if exercise.language == "python":
         outcome, printed = try_python(exercise, source, machine, seed)
-        return Verdict(exercise.id, (outcome,), _quote_output(printed, "It printed:") if printed.strip() else "")
+        return Verdict(exercise.id, (outcome,), quote_output(printed, "It printed:") if printed.strip() else "")
     with ThreadPoolExecutor() as pool:
         if machine.gpu:  # compile for it meanwhile; any error is met again below
             pool.submit(build_library, source, machine, functions=["solve"])
@@ -73,7 +75,7 @@ def _check_file(exercise: Exercise, file: Path, target: str | None, seed: int | 
     outcomes, printed = [outcome for outcome, _ in runs], runs[0][1]
 
     failures = [outcome.failure for outcome in outcomes if outcome.failure]
-    remarks = [_quote_output(printed, "It printed, on the 32-lane emulator:")] if printed.strip() else []
+    remarks = [quote_output(printed, "It printed, on the 32-lane emulator:")] if printed.strip() else []
     if not failures and (unchecked := unchecked_remark(exercise.code_budgets)):
         remarks.append(unchecked)
     if len(failures) == 1 and failures[0].kind != "over-budget":
@@ -105,9 +107,3 @@ def _try(exercise: Exercise, source: Path, target: Target, seed: int) -> tuple[O
     if not failure and not target.gpu:
         failure = judge_code(exercise.code_budgets, source, target.arch, run.attempts[-1].report.launches)
     return Outcome(target, failure), run.printed
-
-
-def _quote_output(printed: str, heading: str) -> str:
-    lines = printed.strip().splitlines()
-    more = [f"    ... and {len(lines) - _PRINTED_LINES:,} more lines"] if len(lines) > _PRINTED_LINES else []
-    return "\n".join([heading, *(f"    {x[:200]}" for x in lines[:_PRINTED_LINES]), *more])

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpulab.exercises.spec import Case, Exercise, Output
+from gpulab.exercises.spec import BFloat16, Case, Exercise, Output
 from gpulab.hip.emulator.findings import HARMLESS
 from gpulab.hip.emulator.report import Report, read_reports
 from gpulab.hip.emulator.settings import child_environment, settings_text
@@ -50,7 +50,9 @@ def poison(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
     return np.frombuffer((b"\xff\x7f" * size)[:size], dtype).reshape(shape)
 
 
-def starting_array(value: NDArray[Any] | Output) -> NDArray[Any]:
+def starting_array(value: NDArray[Any] | Output | BFloat16) -> NDArray[Any]:
+    if isinstance(value, BFloat16):
+        raise TypeError("Only Triton exercises take bfloat16.")
     if not isinstance(value, Output):
         return value
     return poison(np.shape(value.expected), value.dtype) if value.initial is None else value.initial

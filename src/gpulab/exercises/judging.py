@@ -1,6 +1,6 @@
 """Compares what an answer did with what it should have done, and words the first difference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,18 +22,21 @@ def judge(exercise: Exercise, cases: Sequence[Case], run: Execution, source: Pat
         return Failure("compile-error", f"This answer has {run.wrong_signature}.", f"Keep the signature {wanted}.")
     pairs = list(zip(cases, run.attempts, strict=False))
     for case, attempt in pairs:
-        if failure := _fault(case, attempt, source) or _wrong_array(case, attempt, source, emulated):
+        if failure := _fault(case, attempt, source) or wrong_array(case, attempt, source, emulated):
             return failure
     if not emulated:
         return None
     for name, value in cases[-1].arguments.items():
         if isinstance(value, Output) and not any(name in attempt.written_by_kernels for _, attempt in pairs):
             return Failure("no-kernel", f"{name} is right, but no kernel wrote it.", "Compute it on the device.")
-    for case, attempt in pairs:
-        for budget in case.budgets:
-            if (used := attempt.report.total(budget.count)) > budget.limit:
-                spent = f"{used:,} {budget.count.replace('_', ' ')}, and the budget is {budget.limit:,}"
-                return Failure("over-budget", f"{case.label}: the result is right, but takes {spent}.", budget.advice)
+    return next(filter(None, (over_budget(case, attempt.report.total) for case, attempt in pairs)), None)
+
+
+def over_budget(case: Case, total: Callable[[str], int]) -> Failure | None:
+    for budget in case.budgets:
+        if (used := total(budget.count)) > budget.limit:
+            spent = f"{used:,} {budget.count.replace('_', ' ')}, and the budget is {budget.limit:,}"
+            return Failure("over-budget", f"{case.label}: the result is right, but takes {spent}.", budget.advice)
     return None
 
 
@@ -50,7 +53,7 @@ def _fault(case: Case, attempt: Attempt, source: Path) -> Failure | None:
     return None
 
 
-def _wrong_array(case: Case, attempt: Attempt, source: Path, emulated: bool) -> Failure | None:
+def wrong_array(case: Case, attempt: Attempt, source: Path, emulated: bool) -> Failure | None:
     for name, value in case.arguments.items():
         if isinstance(value, np.ndarray) and value.tobytes() != attempt.arrays[name].tobytes():
             where = _element(name, _first(_bits(value) != _bits(attempt.arrays[name])))
@@ -80,7 +83,7 @@ def _wrong_array(case: Case, attempt: Attempt, source: Path, emulated: bool) -> 
 
 
 def _bits(array: NDArray[Any]) -> NDArray[Any]:
-    return np.ascontiguousarray(array).view(f"u{array.itemsize}")
+    return np.asarray(array, order="C").view(f"u{array.itemsize}")
 
 
 def _first(mask: NDArray[np.bool_]) -> tuple[int, ...]:

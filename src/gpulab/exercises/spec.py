@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gpulab.files import read_text
 from gpulab.machine.targets import Target
+from gpulab.tritonkit.numbers import round_to_bfloat16
 
 # One element; either side of a 32-lane and a 64-lane wave; past one block; past the largest block.
 AWKWARD_SIZES = (1, 31, 33, 63, 65, 257, 1027)
 EMULATED_PRIME = 270_001  # more than 1024 blocks of 256 threads cover
 GPU_PRIME = 4_000_037
+BFLOAT16 = "bfloat16"  # as the dtype of a Triton exercise's Output
 
 
 def sizes(target: Target) -> tuple[int, ...]:
@@ -32,9 +34,16 @@ class Output:
     initial: NDArray[Any] | None = None
 
 
+class BFloat16:
+    """An input of a Triton exercise that arrives as bfloat16. Compute the reference from its rounded `values`."""
+
+    def __init__(self, values: ArrayLike) -> None:
+        self.values = round_to_bfloat16(values)
+
+
 @dataclass(frozen=True)
 class Budget:
-    """A limit on one of the emulator's counts: see Report.total."""
+    """A limit on one of the emulator's counts (see Report.total), or for Triton on one of the interpreter's."""
 
     count: str
     limit: int
@@ -54,7 +63,7 @@ class CodeBudget:
 @dataclass(frozen=True)
 class Case:
     label: str
-    arguments: Mapping[str, NDArray[Any] | Output | int | float]  # by parameter, in order
+    arguments: Mapping[str, NDArray[Any] | Output | BFloat16 | int | float]  # by parameter, in order
     budgets: tuple[Budget, ...] = ()
 
 
@@ -84,7 +93,7 @@ class Exercise:
     cases: Callable[[np.random.Generator, Target], Iterable[Any]]  # smallest first: Cases, or for Python Calls
     hints: tuple[str, ...]
     mistakes: tuple[Mistake, ...]
-    language: str = "hip"  # or "python"
+    language: str = "hip"  # or "triton" or "python"
     code_budgets: tuple[CodeBudget, ...] = field(default=(), kw_only=True)
     seconds: float = field(default=10.0, kw_only=True)  # for all the cases of a Python answer
     # Filled in by the catalogue.
@@ -93,7 +102,7 @@ class Exercise:
 
     @property
     def file_name(self) -> str:
-        return f"{self.id}.py" if self.language == "python" else f"{self.id}.hip"
+        return f"{self.id}.hip" if self.language == "hip" else f"{self.id}.py"
 
     @property
     def solution(self) -> Path:

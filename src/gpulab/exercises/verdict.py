@@ -8,6 +8,7 @@ from gpulab.machine.targets import Target
 
 PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
 PYTHON = Target("python", "", 0)  # stands for the target where the answer is a Python function
+_PRINTED_LINES = 12
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,19 @@ class Failure:
 class Outcome:
     target: Target
     failure: Failure | None
+    tool: str = ""  # what gave it, if that is neither the emulator nor a GPU
 
     @property
     def device(self) -> str:
-        return "Python" if self.target == PYTHON else self.target.device
+        return self.tool or ("Python" if self.target == PYTHON else self.target.device)
 
     @property
     def label(self) -> str:
         target = self.target
         if target == PYTHON:
             return "fresh inputs"
+        if self.tool:
+            return self.tool
         return target.device if target.gpu else f"emulated {target.arch} ({target.wave_size} lanes)"
 
 
@@ -81,3 +85,9 @@ class Verdict:
             "kind": self.failure.kind if self.failure else None,
             "devices": [{"device": o.device, "passed": not o.failure} for o in self.outcomes],
         }
+
+
+def quote_output(printed: str, heading: str) -> str:
+    lines = printed.strip().splitlines()
+    more = [f"    ... and {len(lines) - _PRINTED_LINES:,} more lines"] if len(lines) > _PRINTED_LINES else []
+    return "\n".join([heading, *(f"    {x[:200]}" for x in lines[:_PRINTED_LINES]), *more])

@@ -49,7 +49,7 @@ def run_benchmark(benchmark: Benchmark, target: str | None = None, answer: Path 
             scratch=Path(folder),
             reads=[benchmark.folder],
             seconds=SECONDS,
-            env={"GPULAB_COURSE": str(course_root()), **where.environment},
+            env={"GPULAB_COURSE": str(course_root()), "GPULAB_TARGET": where.name, **where.environment},
         )
         if not out.exists():
             ending = f"ran over {SECONDS} s" if finished.exceeded == "time" else finished.ending

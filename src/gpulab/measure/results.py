@@ -9,6 +9,7 @@ from gpulab.errors import GpulabError
 from gpulab.files import read_text, require_format, write_whole
 
 FORMAT = 2  # 2 added `flops` and `other_baselines`, so a file of format 1 reads as it is
+INTERPRETER = "Triton's interpreter"  # the device of a Triton ladder that was only counted
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A measurement as text."""
 
-from gpulab.measure.results import Measurement, Time
+from gpulab.measure.results import INTERPRETER, Measurement, Time
 from gpulab.tables import table
 
 
@@ -8,7 +8,8 @@ def describe(measurement: Measurement) -> str:
     notes = [f"{result.version}: {result.note}" for result in measurement.results if result.note]
     if measurement.baseline_time:
         return "\n".join([measurement.title, _times(measurement), *notes])
-    lines = [measurement.title, _counts(measurement), *notes, "The emulator counts; it does not time."]
+    counter = "interpreter" if measurement.device == INTERPRETER else "emulator"
+    lines = [measurement.title, _counts(measurement), *notes, f"The {counter} counts; it does not time."]
     if recorded := measurement.recorded:
         lines += ["", f"Recorded on {recorded.date}, not on this machine:", describe(recorded)]
     return "\n".join(lines)

@@ -11,14 +11,14 @@ from pathlib import Path
 import torch
 
 from gpulab.errors import GpulabError
-from gpulab.hip.sources import content_hash
-from gpulab.hip.tensors import KernelError, Module, load
+from gpulab.hip.tensors import KernelError
 from gpulab.machine import targets
 from gpulab.machine.targets import Target
 from gpulab.measure import results
 from gpulab.measure.experiments import versions
 from gpulab.measure.ladder import YOUR_ANSWER, find_benchmark
-from gpulab.measure.results import Measurement, Result
+from gpulab.measure.results import INTERPRETER, Measurement, Result
+from gpulab.measure.rungs import Rung, TritonRung, load_rung, source_hash
 from gpulab.measure.spec import Benchmark, Problem
 from gpulab.measure.timer import ROUNDS, Timer, interleaved
 
@@ -66,7 +66,7 @@ def _blank(benchmark: Benchmark, target: Target, shape: Mapping[str, int], probl
     return Measurement(benchmark.op, dict(shape), *facts, benchmark.baseline, (), flops=problem.flops)
 
 
-def count(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) -> Measurement:
+def count(benchmark: Benchmark, target: Target, modules: Mapping[str, Rung]) -> Measurement:
     problem = benchmark.problem("cpu", **benchmark.emulated_shape)
     found = []
     for name, module in modules.items():
@@ -77,11 +77,11 @@ def count(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) -
         except KernelError as error:
             note = str(error)
         counts = {name: module.report.total(name) for name in benchmark.counts}
-        found.append(Result(name, content_hash(module.source), not note, counts=counts, note=note))
+        found.append(Result(name, source_hash(module.source), not note, counts=counts, note=note))
     return replace(_blank(benchmark, target, benchmark.emulated_shape, problem), results=tuple(found))
 
 
-def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) -> Measurement:
+def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Rung]) -> Measurement:
     timer = Timer()
     shape, problem = _largest_problem(benchmark)
     trial = benchmark.problem("cuda", **_scaled(shape, TRIAL_FRACTION))
@@ -101,8 +101,10 @@ def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) ->
     baselines |= {name: call for name, call in problem.other_baselines.items() if _runs(call)}
     samplers = {name: partial(sample, name, call) for name, call in baselines.items()}
     for name, module in modules.items():
-        module.call("solve", *trial.arguments)
-        trial_ms = min(timer.once(module.bind("solve", *trial.arguments)) for _ in range(3))
+        trial_ms = 0.0
+        if not isinstance(module, TritonRung):  # which would be compiled and tuned again for the trial's shape
+            module.call("solve", *trial.arguments)
+            trial_ms = min(timer.once(module.bind("solve", *trial.arguments)) for _ in range(3))
         if trial_ms * fraction > SLOWEST_MS:
             notes[name] = f"too slow to time in full: 1/{fraction} of the problem took {trial_ms:.3g} ms"
         else:
@@ -118,7 +120,7 @@ def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Module]) ->
     found = [
         Result(
             name,
-            content_hash(module.source),
+            source_hash(module.source),
             correct=notes.get(name) != WRONG,
             time=None if name in notes else times[name],
             note=notes.get(name, ""),
@@ -141,9 +143,15 @@ def main(op: str, target_name: str, out: str, answer: str | None = None) -> None
         raise GpulabError(f"torch {torch.__version__} cannot use {target.device}. Run `gpulab doctor`.")
     files = {name: benchmark.folder / file for name, file in benchmark.rungs.items()}
     files |= {YOUR_ANSWER: Path(answer)} if answer else {}
-    with ThreadPoolExecutor(4) as pool:
-        modules = dict(zip(files, pool.map(partial(load, target=target_name), files.values()), strict=True))
-    results.save((time if target.gpu else count)(benchmark, target, modules), Path(out))
+    triton = any(file.suffix == ".py" for file in files.values())
+    with ThreadPoolExecutor(1 if triton else 4) as pool:  # Python files load one at a time
+        modules = dict(zip(files, pool.map(partial(load_rung, target=target_name), files.values()), strict=True))
+    measurement = (time if target.gpu else count)(benchmark, target, modules)
+    if triton:
+        measurement.versions["triton"] = sys.modules["triton"].__version__
+    if triton and not target.gpu:
+        measurement = replace(measurement, device=INTERPRETER)
+    results.save(measurement, Path(out))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from gpulab.hip.program import Run, run
 from gpulab.measure.results import Measurement
 from gpulab.measure.table import describe
 from gpulab.notebook.text import show, show_source
+from gpulab.notebook.triton_cells import before_cell, check_triton_cell
 from gpulab.notebook.verdicts import verdict_html
 
 _last_run: list[Run] = []
@@ -34,9 +35,9 @@ def last_run() -> Run:
     return _last_run[0]
 
 
-def _cell_file(cell: str) -> Path:
+def _cell_file(cell: str, suffix: str = ".hip") -> Path:
     """The cell as a file, with a blank line for the magic's own, so that line numbers are the cell's."""
-    path = cache_folder() / "cells" / digest([cell]) / "cell.hip"
+    path = cache_folder() / "cells" / digest([cell]) / f"cell{suffix}"
     write_whole(path, f"\n{cell}")
     return path
 
@@ -67,6 +68,9 @@ class CourseMagics(Magics):
             if answers.text(exercise):
                 remark = f"Your saved answer is untouched. To bring it back, run %load_answer {exercise.id}"
             verdict = Verdict(exercise.id, remark=remark)
+        elif exercise.language == "triton":
+            answers.save(exercise, cell)
+            return check_triton_cell(exercise, _cell_file(cell, ".py"), answers)
         else:
             answers.save(exercise, cell)
             verdict = check(exercise, _cell_file(cell))
@@ -122,6 +126,7 @@ class CourseMagics(Magics):
 
 def register(shell: InteractiveShell) -> None:
     shell.register_magics(CourseMagics)
+    shell.events.register("pre_run_cell", before_cell)
     formatters: Any = shell.display_formatter.formatters  # type: ignore[union-attr]
     for kind, text in ((Run, _run_text), (Verdict, str), (Measurement, describe)):
         formatters["text/plain"].for_type(kind, lambda value, printer, _, text=text: printer.text(text(value)))

@@ -1,0 +1,72 @@
+"""Exercises that differ with the student's ID, so that neither the shown solution nor a classmate's will do."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gpulab.errors import GpulabError
+from gpulab.exercises.spec import Exercise
+from gpulab.machine.targets import Target
+
+EXAMPLE = "example"  # the ID whose variant the shown solution answers
+
+
+def student_key(student: str) -> str:
+    """One ID, however it was typed: in full-width digits, in capitals, or without its leading zeros."""
+    plain = "".join(unicodedata.normalize("NFKC", student).casefold().split())
+    return plain.lstrip("0") or plain[:1]
+
+
+def checked_id(student: str) -> str:
+    student = student.strip()
+    if not student or len(student) > 100 or not student.isprintable():
+        raise GpulabError(f"{student[:100]!r} is no student ID. Give the one on your instructor's list.")
+    return student
+
+
+@dataclass(frozen=True)
+class Personal:
+    """Stands as an exercise's `cases`. `statement` and `cases` get one of each of `choices` as keywords."""
+
+    choices: Mapping[str, Sequence[Any]]  # never changed once released, or every student's variant would change
+    statement: Callable[..., str]  # Markdown
+    cases: Callable[..., Iterable[Any]]
+    student: str = EXAMPLE
+
+    @property
+    def variant(self) -> dict[str, Any]:
+        def pick(name: str, options: Sequence[Any]) -> Any:
+            digest = hashlib.sha256(f"{name}\0{student_key(self.student)}".encode()).digest()
+            return options[int.from_bytes(digest) % len(options)]
+
+        return {name: pick(name, options) for name, options in self.choices.items()}
+
+    def __call__(self, rng: np.random.Generator, target: Target) -> Iterable[Any]:
+        return self.cases(rng, target, **self.variant)
+
+
+def is_personal(exercise: Exercise) -> bool:
+    return isinstance(exercise.cases, Personal)
+
+
+def for_student(exercise: Exercise, student: str | None) -> Exercise:
+    if student and isinstance(exercise.cases, Personal):
+        return replace(exercise, cases=replace(exercise.cases, student=student))
+    return exercise
+
+
+def statement(exercise: Exercise) -> str:
+    """What this student's variant asks for, or nothing if the exercise is the same for everyone."""
+    return exercise.cases.statement(**exercise.cases.variant) if isinstance(exercise.cases, Personal) else ""
+
+
+def whose(exercise: Exercise) -> str:
+    if not isinstance(exercise.cases, Personal):
+        return ""
+    if exercise.cases.student == EXAMPLE:
+        return "This is the example variant. A hand-in is graded on your own: set it with `gpulab student ID`."
+    return f"This is the variant of student {exercise.cases.student}. `gpulab variant {exercise.id}` states it."

@@ -1,0 +1,44 @@
+"""A ladder's files, HIP or Triton, behind the calls that measuring needs."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gpulab import tritonkit
+from gpulab.hip import sources as hip_sources
+from gpulab.hip.tensors import Module, load
+from gpulab.tritonkit import sources as triton_sources
+from gpulab.tritonkit.report import Report
+
+
+def source_hash(source: Path) -> str:
+    return triton_sources.content_hash(source) if source.suffix == ".py" else hip_sources.content_hash(source)
+
+
+def leading_arguments(solve: Callable[..., object], arguments: Sequence[Any]) -> Sequence[Any]:
+    """Tensors know their sizes, so a Triton rung may leave out the last arguments, which a HIP rung needs."""
+    return arguments[: len(inspect.signature(solve).parameters)]
+
+
+class TritonRung:
+    """With the methods of a loaded HIP file."""
+
+    def __init__(self, source: Path) -> None:
+        self.source, self.module, self.report = source, tritonkit.load(source), Report()
+
+    def bind(self, function: str, *values: Any) -> Callable[[], Any]:
+        solve = getattr(self.module, function)
+        return partial(solve, *leading_arguments(solve, values))
+
+    def call(self, function: str, *values: Any) -> Any:
+        with tritonkit.watch() as self.report:
+            return self.bind(function, *values)()
+
+
+Rung = Module | TritonRung
+
+
+def load_rung(source: Path, target: str) -> Rung:
+    return TritonRung(source) if source.suffix == ".py" else load(source, target=target)

@@ -1,0 +1,64 @@
+"""Triton in a notebook: kernels in ordinary cells, and answers, whose AMD compile reports later."""
+
+import re
+import secrets
+import sys
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from IPython.display import DisplayHandle
+
+from gpulab.errors import GpulabError
+from gpulab.exercises.answers import Answers
+from gpulab.exercises.spec import Exercise
+from gpulab.exercises.triton_checker import compile_triton, run_triton
+from gpulab.exercises.verdict import Verdict
+from gpulab.files import read_text
+from gpulab.machine import targets
+from gpulab.notebook.verdicts import verdict_html
+from gpulab.tritonkit import helper
+
+_IMPORTS_TRITON = re.compile(r"^\s*(?:import|from)\s.*\btriton(?:kit)?\b", re.MULTILINE)
+_COMPILING = "It is now being compiled for AMD, and that result will appear here."
+
+
+def before_cell(cell: Any) -> None:
+    """Gets ready when a cell first imports Triton, so that other notebooks never pay for it."""
+    text = cell.raw_cell or ""
+    if text.lstrip().startswith("%%"):  # an answer runs in another process
+        return
+    if _IMPORTS_TRITON.search(text):
+        helper.start()
+    elif "triton" not in sys.modules:
+        return
+    try:
+        from gpulab.tritonkit.launching import install
+
+        install()
+    except (GpulabError, ImportError):  # the cell itself meets the same error, and shows it
+        return
+
+
+def check_triton_cell(exercise: Exercise, source: Path, answers: Answers) -> None:
+    """A pass is recorded only once the compiler has agreed."""
+    helper.start()
+    text, seed, output = read_text(answers.path(exercise)), secrets.randbits(64), DisplayHandle()
+
+    def forms(verdict: Verdict) -> dict[str, str]:
+        return {"text/html": verdict_html(verdict, exercise), "text/plain": str(verdict)}
+
+    def finish() -> None:
+        whole = compile_triton(exercise, source, seed, verdict)
+        if answers.text(exercise) == text:  # or a newer answer has its own verdict
+            answers.record(exercise, text, whole)
+        output.update(forms(whole), raw=True)
+
+    verdict = run_triton(exercise, source, targets.target(), seed)
+    if verdict.passed:
+        output.display(forms(replace(verdict, remark=f"{verdict.remark}\n{_COMPILING}".strip())), raw=True)
+        threading.Thread(target=finish, name="compiling an answer", daemon=True).start()
+    else:
+        answers.record(exercise, text, verdict)
+        output.display(forms(verdict), raw=True)

@@ -1,0 +1,205 @@
+"""Decides what `kernel[grid](...)` does: a GPU's tensors go to the GPU, and the CPU's to the checked interpreter."""
+
+import contextlib
+import math
+import operator
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import triton
+
+from gpulab.errors import GpulabError
+from gpulab.hip.emulator import report as emulator_report
+from gpulab.hip.emulator.findings import Finding
+from gpulab.hip.isa.occupancy import MAX_BLOCK_SIZE
+from gpulab.hip.tensors import KernelError
+from gpulab.machine import targets
+from gpulab.machine.architectures import architecture, wave_size_of
+from gpulab.tritonkit import private
+from gpulab.tritonkit.memory import Memory
+from gpulab.tritonkit.report import Fault, Launch, Report
+
+_LIBRARIES = (
+    *(str(Path(file).parents[0]) for file in (triton.__file__, Path(__file__).parent)),
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A launch that was noted and not run."""
+
+    kernel: Any
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        """Its tl.constexpr arguments, and options such as num_warps."""
+        constant = private.parameters(self.kernel)
+        given = {**private.bound(self.kernel, self.args, self.kwargs), **self.kwargs}
+        return {name: v for name, v in given.items() if constant.get(name, name != "num_ctas" and v is not None)}
+
+
+@dataclass(frozen=True)
+class Settings:
+    report: Report | None = None
+    keep_accesses: bool = False
+    config: int | None = None  # which of an autotuner's configurations runs, counting round; on a GPU, untimed
+    most_programs: float = math.inf  # of a launch
+    most_turns: float = math.inf  # of one program's loops
+    around: Callable[[Memory, list[Any]], contextlib.AbstractContextManager[None]] | None = None  # each launch
+    noted: list[list[Call]] | None = None  # if set nothing runs, and each launch adds its configurations
+    tuner: Any = field(default=None, repr=False)  # the autotuner that is launching, if it has a choice
+
+
+_settings = [Settings()]
+
+
+@contextlib.contextmanager
+def settings(**changes: Any) -> Iterator[None]:
+    install()
+    _settings.append(replace(_settings[-1], **changes))
+    try:
+        yield
+    finally:
+        _settings.pop()
+
+
+@contextlib.contextmanager
+def watch(*, accesses: bool = False, config: int | None = None) -> Iterator[Report]:
+    """Counts what launches on CPU tensors do. `config` picks an autotuner's configuration, by its place."""
+    report = Report()
+    with settings(report=report, keep_accesses=accesses, config=config):
+        yield report
+
+
+@contextlib.contextmanager
+def pretend(arch: str) -> Iterator[private.StandInDriver]:
+    """Within this, code that asks Triton which GPU it has is told of that one."""
+    install()
+    driver = private.StandInDriver(architecture(arch).name)
+    before = private.set_driver(driver)
+    try:
+        yield driver
+    finally:
+        private.set_driver(before)
+
+
+@cache
+def install() -> None:
+    private.intercept(_launch, _tune)
+    if not (here := targets.target()).gpu:
+        private.set_driver(private.StandInDriver(here.arch))
+
+
+def own_line(error: BaseException) -> tuple[str | None, int | None]:
+    """The innermost line of an error that is not in a library."""
+    frames = [*traceback.extract_stack(), *traceback.extract_tb(error.__traceback__)]
+    own = [frame for frame in frames if not frame.filename.startswith((*_LIBRARIES, "<frozen"))]
+    return (own[-1].filename, own[-1].lineno) if own else (None, None)
+
+
+def _devices(args: tuple[Any, ...], kwargs: dict[str, Any]) -> set[str]:
+    return {tensor.device.type for tensor in private.tensors_in([*args, *kwargs.values()])}
+
+
+def _for_gpu(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    devices = _devices(args, kwargs)
+    return not devices <= {"cpu", "meta"} if devices else not private.stand_in()
+
+
+def _tune(tuner: Any, *args: Any, **kwargs: Any) -> Any:
+    now, on_gpu = _settings[-1], _for_gpu(args, kwargs)
+    if on_gpu and now.config is None and now.noted is None:
+        return private.tune_on_gpu(tuner, *args, **kwargs)
+    configs = private.offered(tuner, args, kwargs)
+    first = (now.config or 0) % len(configs)
+    *spares, last = configs = configs[first:] + configs[:first]
+    if now.noted is not None:
+        each: list[list[Call]] = []
+        with settings(noted=each):
+            for config in configs:
+                private.run_config(tuner, config, args, kwargs)
+        now.noted.append([call for calls in each for call in calls])
+        return None
+    with settings(tuner=tuner if spares else None):
+        for config in spares:
+            with contextlib.suppress(triton.OutOfResources):  # the autotuner passes over these too
+                return private.run_config(tuner, config, args, kwargs)
+        return private.run_config(tuner, last, args, kwargs)
+
+
+def _launch(kernel: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> Any:
+    now, call = _settings[-1], Call(kernel, args, kwargs)
+    if now.noted is not None:
+        return now.noted.append([call])
+    if warmup or _for_gpu(args, kwargs):
+        return private.launch_on_gpu(kernel, *args, grid=grid, warmup=warmup, **kwargs)
+    try:
+        _interpret(call, grid, now)
+    except Exception as error:
+        kind = error.kind if isinstance(error, Fault) else "compile-error"
+        message = str(error) if isinstance(error, Fault | GpulabError) else f"{type(error).__name__}: {error}"
+        if now.tuner:
+            message += f"\nThe configuration: {', '.join(f'{k}={v}' for k, v in call.constants.items())}."
+        finding = Finding(kind, *own_line(error), message)
+        raise KernelError(_describe(finding, kernel), emulator_report.Report((finding,))) from None
+
+
+def _describe(finding: Finding, kernel: Any) -> str:
+    """A notebook's cell is no file, but Python remembers its lines."""
+    if finding.file and finding.line and not Path(finding.file).is_file():
+        text = traceback.FrameSummary(finding.file, finding.line, "").line
+        return f"{finding.kind} in {kernel.__name__}, at line {finding.line} of its cell\n    {text}\n{finding.message}"
+    return finding.describe()
+
+
+def _interpret(call: Call, grid: Any, now: Settings) -> None:
+    try:
+        arguments = private.bound(call.kernel, call.args, call.kwargs)
+    except TypeError as error:
+        raise Fault("invalid-launch", f"{call.kernel.__name__} cannot take these arguments: {error}.") from None
+    if "meta" in _devices(call.args, call.kwargs):
+        raise Fault("invalid-launch", "Tensors on the meta device hold no data. They are for compiling only.")
+    launch = Launch(call.kernel.__name__, _checked_grid(grid(arguments) if callable(grid) else grid), call.constants)
+    _check_warps(call.kwargs.get("num_warps", 4))
+    if launch.counts["programs"] > now.most_programs:
+        what = f"{launch.counts['programs']:,} programs are more than the {now.most_programs:,} that a check runs."
+        raise Fault("timeout", f"{what} Give each program a larger block.")
+    if now.report is not None:
+        now.report.launches.append(launch)
+    memory, private.semantics.most_turns = Memory(launch, now.keep_accesses), now.most_turns
+    with now.around(memory, private.tensors_in([*arguments.values()])) if now.around else contextlib.nullcontext():
+        private.interpret(call.kernel, arguments, memory)
+    for region in memory.regions if now.tuner else ():
+        sharers = [other.name for other in memory.regions if other.storage is region.storage]
+        if region.storage.accumulates and not any(private.is_reset(now.tuner, name) for name in sharers):
+            raise Fault(
+                "invalid-launch",
+                f"On a GPU the autotuner runs this kernel many times, and each run builds on the last one's "
+                f'{region.name}. Add restore_value=["{region.name}"] to @triton.autotune.',
+            )
+
+
+def _checked_grid(grid: Any) -> tuple[int, ...]:
+    with contextlib.suppress(TypeError):
+        sizes = tuple(map(operator.index, grid))
+        if 1 <= len(sizes) <= 3 and min(sizes) >= 0:
+            return sizes
+    raise Fault(
+        "invalid-launch", f"The grid is {grid!r}. It must be a tuple of one to three whole numbers, as in (8,)."
+    )
+
+
+def _check_warps(warps: int) -> None:
+    driver = private.stand_in()
+    lanes = wave_size_of(driver.arch) if driver else 32
+    if warps < 1 or warps & (warps - 1) or warps * lanes > MAX_BLOCK_SIZE:
+        most = MAX_BLOCK_SIZE // lanes
+        raise Fault("invalid-launch", f"num_warps is {warps}. With {lanes} lanes it is a power of two up to {most}.")

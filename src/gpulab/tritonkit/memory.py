@@ -1,0 +1,204 @@
+"""One launch's view of memory. It checks every access for bounds and for races between programs.
+
+Each tensor argument gets addresses of its own, far from the others', so a pointer tells which tensor it came from
+however far it has strayed.
+"""
+
+import ctypes
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpulab.tritonkit.report import Access, Fault, Launch
+
+_SPAN_BITS = 48
+_NOBODY = np.iinfo(np.int32).max
+_VERBS = {"load": "loads", "store": "stores to", "atomic": "updates"}
+_RACE_ADVICE = (
+    "Programs run in no fixed order. Give each element to one program, combine with tl.atomic_add, "
+    "or use a second launch."
+)
+
+
+class Storage:
+    """The memory behind one or more tensors, and for each element the first program that touched it."""
+
+    def __init__(self, address: int, size: int, itemsize: int) -> None:
+        self.address, self.itemsize, self.length = address, itemsize, size // itemsize
+        self.bytes: NDArray[np.uint8] = np.asarray(memoryview((ctypes.c_uint8 * size).from_address(address)))
+        self.first: dict[str, NDArray[np.int32]] = {}  # by load, store and atomic
+        self.accumulates = False  # so that running the launch twice gives another result
+
+    def touched(self, op: str, elements: NDArray[Any], program: int) -> None:
+        if op not in self.first:
+            self.first[op] = np.full(self.length, _NOBODY, np.int32)
+        self.first[op][elements] = np.minimum(self.first[op][elements], program)
+
+
+@dataclass
+class Region:
+    """One tensor argument."""
+
+    name: str
+    storage: Storage
+    start: int  # in bytes, within the storage
+    base: int  # the address that the kernel sees
+    itemsize: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    @cached_property
+    def extent(self) -> int:
+        """The elements from its first to its last."""
+        return 0 if 0 in self.shape else 1 + sum((n - 1) * s for n, s in zip(self.shape, self.strides, strict=True))
+
+    @cached_property
+    def own(self) -> NDArray[np.bool_] | None:
+        """For a view with gaps, which elements of the extent are its own."""
+        own = np.zeros(self.extent, bool)
+        np.lib.stride_tricks.as_strided(own, self.shape, self.strides)[...] = True
+        return None if own.all() else own
+
+    def elements(self, dtype: np.dtype[Any]) -> NDArray[Any]:
+        size = self.extent * self.itemsize // dtype.itemsize * dtype.itemsize
+        return self.storage.bytes[self.start : self.start + size].view(dtype)
+
+
+class Memory:
+    def __init__(self, launch: Launch, keep_accesses: bool) -> None:
+        self.launch, self.keep_accesses = launch, keep_accesses
+        self.regions: list[Region] = []
+        self.storages: dict[int, Storage] = {}
+        self.start_program(0)
+
+    def start_program(self, number: int) -> None:
+        self.program = number
+        self.ordered = False  # after an atomic a program may hold a lock, so its accesses are not called races
+        self.holds_poison = False
+
+    def add(self, name: str, tensor: Any) -> int:
+        """The address that the kernel gets for this tensor, aligned as the real one is."""
+        whole, itemsize = tensor.untyped_storage(), tensor.element_size()
+        address = whole.data_ptr()
+        if address not in self.storages:
+            self.storages[address] = Storage(address, whole.nbytes(), itemsize)
+        start = tensor.storage_offset() * itemsize
+        base = (2 * len(self.regions) + 3 << _SPAN_BITS - 1) + (address + start) % 256
+        shape, strides = tuple(tensor.shape), tuple(tensor.stride())
+        self.regions.append(Region(name, self.storages[address], start, base, itemsize, shape, strides))
+        return int(base)
+
+    def load(self, pointers: NDArray[Any], mask: NDArray[Any], other: NDArray[Any]) -> NDArray[Any]:
+        """`other` has the block's shape and type."""
+        result = other.copy()
+        for region, lanes, offsets in self._resolve("load", pointers, mask, other.dtype):
+            self._order("load", region, offsets, other.dtype, ("store", "atomic"))
+            result[lanes] = region.elements(other.dtype)[offsets]
+            self.launch.counts.update(elements_loaded=offsets.size, bytes_loaded=offsets.size * other.itemsize)
+        return result
+
+    def store(self, pointers: NDArray[Any], mask: NDArray[Any], block: NDArray[Any]) -> None:
+        bits = np.dtype(f"u{block.itemsize}")
+        for region, lanes, offsets in self._resolve("store", pointers, mask, bits):
+            elements, values = region.elements(bits), block.view(bits)[lanes]
+            # Two programs may store the same value: either order gives the same result.
+            self._order("store", region, offsets, bits, ("store", "atomic", "load"), elements[offsets] != values)
+            elements[offsets] = values
+            if (lost := elements[offsets] != values).any():
+                what = f"stores different values to {region.name}[{offsets[lost.argmax()]}] at once."
+                raise Fault("race", f"{self._who()} {what} Give each value of the block an offset of its own.")
+            self.launch.counts.update(elements_stored=offsets.size, bytes_stored=offsets.size * bits.itemsize)
+
+    def atomic(
+        self, pointers: NDArray[Any], mask: NDArray[Any], old: NDArray[Any], combine: Any, accumulates: bool
+    ) -> NDArray[Any]:
+        """`combine(found, lanes)` gives the new values for those flat positions of the block. `old` is filled in."""
+        for region, lanes, offsets in self._resolve("atomic", pointers, mask, old.dtype):
+            self._order("atomic", region, offsets, old.dtype, ("store", "load"))
+            region.storage.accumulates |= accumulates
+            self.launch.counts["atomics"] += offsets.size
+            elements, positions = region.elements(old.dtype), np.flatnonzero(lanes)
+            while offsets.size:  # lanes that share an element take turns
+                turn = np.unique(offsets, return_index=True)[1]
+                found = old.flat[positions[turn]] = elements[offsets[turn]]
+                elements[offsets[turn]] = combine(found, positions[turn])
+                offsets, positions = np.delete(offsets, turn), np.delete(positions, turn)
+        self.ordered = True
+        return old
+
+    def _who(self, program: int | None = None) -> str:
+        number, grid = self.program if program is None else program, self.launch.grid
+        index = tuple(int(i) for i in np.unravel_index(number, grid, order="F"))
+        return f"Program {index[0] if len(grid) == 1 else index}"
+
+    def _resolve(
+        self, op: str, pointers: NDArray[Any], mask: NDArray[Any], dtype: np.dtype[Any]
+    ) -> list[tuple[Region, NDArray[np.bool_], NDArray[np.int64]]]:
+        """For each tensor that the block points into: which lanes do, and their offsets, all within bounds."""
+        mask = np.broadcast_to(mask, pointers.shape).astype(bool, copy=False)
+        addresses = pointers.view(np.int64)
+        active = addresses[mask]
+        if not active.size:
+            return []
+        low, high = int(active.min()), int(active.max())
+        if low >> _SPAN_BITS != high >> _SPAN_BITS:  # as after tl.where on two pointers
+            owners = addresses >> _SPAN_BITS
+            groups = [mask & (owners == owner) for owner in np.unique(owners[mask])]
+            return [found for lanes in groups for found in self._resolve(op, pointers, lanes, dtype)]
+        if not 1 <= low >> _SPAN_BITS <= len(self.regions):
+            what = f"{_VERBS[op]} an address in none of the kernel's tensors."
+            raise Fault("out-of-bounds", f"{self._who()} {what} Pass tensors as arguments, and not their addresses.")
+        region = self.regions[(low >> _SPAN_BITS) - 1]
+        distances = active - region.base
+        if low < region.base or high + dtype.itemsize > region.base + region.extent * region.itemsize:
+            outside = (distances < 0) | (distances + dtype.itemsize > region.extent * region.itemsize)
+            raise self._outside(op, region, distances[outside][0] // region.itemsize, bool(mask.all()))
+        if region.own is not None and not (own := region.own[distances // region.itemsize]).all():
+            raise self._outside(op, region, distances[own.argmin()] // region.itemsize, bool(mask.all()))
+        if dtype.itemsize != region.itemsize and ((active | distances) % dtype.itemsize).any():
+            raise Fault(
+                "misaligned", f"{self._who()} {_VERBS[op]} {region.name} between two {dtype.itemsize}-byte steps."
+            )
+        if self.keep_accesses:
+            offsets = (addresses - region.base) // region.itemsize
+            self.launch.accesses.append(Access(self.program, op, region.name, offsets, mask))
+        return [(region, mask, distances // dtype.itemsize)]
+
+    def _outside(self, op: str, region: Region, offset: int, unmasked: bool) -> Fault:
+        if 0 <= offset < region.extent:
+            where = f"which lies in a gap of this view, of shape {region.shape} and strides {region.strides}"
+            advice = "Step from row to row by the stride, and mask the columns past the last."
+        else:
+            shape = f", of shape {region.shape}" if len(region.shape) > 1 else ""
+            where = f"but {region.name} spans {region.extent:,} element{'s' * (region.extent != 1)}{shape}"
+            advice = "Give it a mask, and check the offsets." if unmasked else "Check the mask and the offsets."
+        return Fault("out-of-bounds", f"{self._who()} {_VERBS[op]} {region.name}[{offset}], {where}. {advice}")
+
+    def _order(
+        self,
+        op: str,
+        region: Region,
+        offsets: NDArray[Any],
+        dtype: np.dtype[Any],
+        rivals: tuple[str, ...],
+        matters: Any = True,
+    ) -> None:
+        """Programs run here in order, so an element's first toucher is either this program or a rival."""
+        storage = region.storage
+        elements = (region.start + offsets * dtype.itemsize) // storage.itemsize
+        for rival in rivals:
+            if rival not in storage.first or self.ordered or dtype.itemsize < storage.itemsize:
+                continue
+            first = storage.first[rival][elements]
+            if (clash := (first < self.program) & matters).any():
+                lane = clash.argmax()
+                mine = f"{self._who()} {_VERBS[op]} {region.name}[{offsets[lane]}]"
+                theirs = f"{self._who(int(first[lane])).lower()} {_VERBS[rival]} it"
+                raise Fault("race", f"{mine}, and {theirs} in the same launch. {_RACE_ADVICE}")
+        if op == "store" and "load" in storage.first and not storage.accumulates:
+            fresh = storage.first["store"][elements] == _NOBODY if "store" in storage.first else True
+            storage.accumulates = bool(((storage.first["load"][elements] != _NOBODY) & fresh & matters).any())
+        storage.touched(op, elements, self.program)

@@ -1,0 +1,73 @@
+"""What the rewritten kernels call, and the libdevice functions that the interpreter knows."""
+
+import builtins
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import triton.language as tl
+
+from gpulab.tritonkit.report import Fault
+
+LIBDEVICE: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "cbrt")},
+    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{name: getattr(np, name) for name in ("abs", "floor", "ceil", "trunc", "rint")},
+    **{"asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "atan2": np.arctan2, "pow": np.power},
+    **{"erf": np.vectorize(math.erf), "rsqrt": lambda x: 1 / np.sqrt(x)},
+}
+
+
+class Semantics:
+    """Python's own statements, as Triton compiles them. It also counts the turns of each program's loops."""
+
+    def __init__(self) -> None:
+        self.turns = 0
+        self.most_turns: float = math.inf
+
+    def assigned(self, value: Any) -> Any:
+        """A number that is assigned to a variable is no longer a constant."""
+        plain = value.value if isinstance(value, tl.constexpr) else value
+        return tl.core.to_tensor(plain) if isinstance(plain, int | float) else value
+
+    def condition(self, value: Any) -> Any:
+        if isinstance(value, tl.tensor) and value.numel != 1:
+            raise Fault("compile-error", "`if` and `while` need one value, not a block. Use tl.where or a mask.")
+        return value
+
+    def again(self, condition: Any) -> Any:
+        self.turns += 1
+        if self.turns > self.most_turns:
+            what = f"One program's loops have gone round {self.most_turns:,} times."
+            raise Fault("timeout", f"{what} Look for a loop that never ends, or share the work among more programs.")
+        return condition
+
+    def counter(self, values: Iterable[Any]) -> Iterator[Any]:
+        return (self.assigned(self.again(value)) for value in values)
+
+    def both(self, *operands: Callable[[], Any]) -> Any:
+        return _logical(operands, False, lambda a, b: a.logical_and(b))
+
+    def either(self, *operands: Callable[[], Any]) -> Any:
+        return _logical(operands, True, lambda a, b: a.logical_or(b))
+
+    def negation(self, value: Any) -> Any:
+        return value == 0 if isinstance(value, tl.tensor) else not value
+
+    def extreme(self, function: Any, *values: Any, **options: Any) -> Any:
+        if function in (builtins.min, builtins.max) and any(isinstance(value, tl.tensor) for value in values):
+            return reduce(tl.minimum if function is builtins.min else tl.maximum, values)
+        return function(*values, **options)
+
+
+def _logical(operands: Iterable[Callable[[], Any]], decisive: bool, combine: Callable[[Any, Any], Any]) -> Any:
+    """Only a constant cuts the evaluation short."""
+    tensors = []
+    for operand in operands:
+        if isinstance(value := operand(), tl.tensor):
+            tensors.append(value)
+        elif bool(value) == decisive:
+            return value
+    return reduce(combine, tensors) if tensors else value
