@@ -1,0 +1,62 @@
+import warnings
+from functools import partial
+
+from gpulab.measure.spec import Benchmark, Problem
+
+
+def vendor_product(a, b, c):
+    """torch.matmul in true float32, through the faster of its two libraries: on ROCm, rocBLAS and hipBLASLt."""
+    import torch
+
+    def through(library):
+        torch.backends.cuda.preferred_blas_library(library)
+        return torch.matmul(a, b, out=c)
+
+    if not a.is_cuda:
+        return partial(torch.matmul, a, b, out=c)
+    from gpulab.measure.timer import cold_times
+
+    torch.set_float32_matmul_precision("highest")  # no TF32
+    with warnings.catch_warnings(action="ignore"):  # torch calls the choice of library experimental
+        calls = {library: partial(through, library) for library in ("cublas", "cublaslt")}
+        ms = cold_times(calls, rounds=5)
+    return calls[min(ms, key=ms.get)]
+
+
+def gemm(device: str, m: int, n: int, k: int) -> Problem:
+    import torch
+
+    a, b, c = torch.randn(m, k, device=device), torch.randn(k, n, device=device), torch.empty(m, n, device=device)
+    # Each of k roundings is at most 2^-24 of the sum of the terms' sizes, and random ones grow as the root of their
+    # number. Inputs rounded to TF32 would fail this.
+    tolerance = 2 * k**0.5 * 2.0**-24 * (a.abs() @ b.abs())
+    bytes_moved, expected = a.nbytes + b.nbytes + c.nbytes, a.double() @ b.double()
+    return Problem((a, b, c, m, n, k), c, expected, tolerance, vendor_product(a, b, c), bytes_moved, 2 * m * n * k)
+
+
+RUNGS = {
+    "1 naive": "kernels/gemm_1_naive.hip",
+    "2 coalesced": "kernels/gemm_2_coalesced.hip",
+    "3 LDS tiles": "kernels/gemm_3_lds_tiles.hip",
+    "4 register tiles": "kernels/gemm_4_register_tiles.hip",
+    "5 vector loads": "kernels/gemm_5_vector_loads.hip",
+    "6 double buffer": "kernels/gemm_6_double_buffer.hip",
+}
+TILED = dict(list(RUNGS.items())[2:])
+
+BENCHMARKS = [
+    Benchmark(
+        op=op,
+        rungs=rungs,
+        baseline="torch.matmul",
+        problem=gemm,
+        shape=dict(zip("mnk", shape, strict=True)),
+        emulated_shape=dict(zip("mnk", emulated_shape, strict=True)),
+        counts=("global_transactions", "global_bytes_used", "instructions", "barriers"),
+    )
+    for op, rungs, shape, emulated_shape in [
+        ("gemm", RUNGS, (4096, 4096, 4096), (128, 128, 64)),
+        ("gemm-small", TILED, (1024, 1024, 1024), (32, 32, 32)),
+        ("gemm-awkward", TILED, (4001, 4099, 2051), (131, 67, 21)),
+    ]
+]

@@ -1,0 +1,15 @@
+// GEMM, rung 2: x counts columns. Neighbouring lanes now read one element of a, and neighbouring elements of b.
+#include <hip/hip_runtime.h>
+
+__global__ void gemm(const float* a, const float* b, float* c, int m, int n, int k) {
+  size_t col = blockIdx.x * blockDim.x + threadIdx.x;
+  size_t row = blockIdx.y * blockDim.y + threadIdx.y;
+  if (row >= m || col >= n) return;
+  float total = 0;
+  for (size_t p = 0; p < k; ++p) total += a[row * k + p] * b[p * n + col];
+  c[row * n + col] = total;
+}
+
+extern "C" void solve(const float* a, const float* b, float* c, int m, int n, int k) {
+  if (m > 0 && n > 0) gemm<<<dim3((n - 1) / 32 + 1, (m - 1) / 8 + 1), dim3(32, 8)>>>(a, b, c, m, n, k);
+}
