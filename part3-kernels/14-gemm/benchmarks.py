@@ -1,4 +1,3 @@
-import warnings
 from functools import partial
 
 from gpulab.measure.spec import Benchmark, Problem
@@ -17,9 +16,8 @@ def vendor_product(a, b, c):
     from gpulab.measure.timer import cold_times
 
     torch.set_float32_matmul_precision("highest")  # no TF32
-    with warnings.catch_warnings(action="ignore"):  # torch calls the choice of library experimental
-        calls = {library: partial(through, library) for library in ("cublas", "cublaslt")}
-        ms = cold_times(calls, rounds=5)
+    calls = {library: partial(through, library) for library in ("cublas", "cublaslt")}
+    ms = cold_times(calls, rounds=5)
     return calls[min(ms, key=ms.get)]
 
 
