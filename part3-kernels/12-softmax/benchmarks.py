@@ -1,0 +1,41 @@
+from gpulab.measure.spec import Benchmark, Problem
+
+
+def softmax(device: str, rows: int, cols: int) -> Problem:
+    import torch
+
+    x = 3 * torch.randn(rows, cols, device=device)
+    out, expected = torch.empty_like(x), x.double().softmax(1)
+    # Relative to each element, as most are tiny. One rounding for each term of the sum, and as in the exercises
+    # eight for each unit of the exponent and 32 for the functions.
+    tolerance = expected.float() * (cols + 8 * x.abs().amax(1, keepdim=True) + 32) * 2.0**-24
+    return Problem((x, out, rows, cols), out, expected, tolerance, lambda: torch.softmax(x, 1, out=out), 2 * x.nbytes)
+
+
+RUNGS = {
+    "1 a thread a row": "kernels/softmax_1_thread_a_row.hip",
+    "2 a block a row": "kernels/softmax_2_block_a_row.hip",
+    "3 online": "kernels/softmax_3_online.hip",
+    "4 in registers": "kernels/softmax_4_registers.hip",
+}
+
+BENCHMARKS = [
+    Benchmark(
+        op="softmax",
+        rungs=RUNGS,
+        baseline="torch.softmax",
+        problem=softmax,
+        shape={"rows": 16384, "cols": 4096},
+        emulated_shape={"rows": 32, "cols": 4096},
+        counts=("global_bytes_used", "global_bytes_moved", "barriers", "instructions"),
+    ),
+    Benchmark(
+        op="short-softmax",
+        rungs={name: RUNGS[name] for name in ("2 a block a row", "4 in registers")},
+        baseline="torch.softmax",
+        problem=softmax,
+        shape={"rows": 262144, "cols": 128},
+        emulated_shape={"rows": 64, "cols": 128},
+        counts=("global_bytes_moved", "barriers", "shuffles"),
+    ),
+]

@@ -1,0 +1,34 @@
+#include <hip/hip_fp16.h>
+#include <hip/hip_runtime.h>
+
+constexpr int THREADS = 256;
+
+// Every thread must call it, and every thread gets the sum.
+__device__ float block_sum(float value) {
+  __shared__ float sums[THREADS / 32];
+  for (int mask = warpSize / 2; mask > 0; mask /= 2) value += __shfl_xor(value, mask);
+  if (threadIdx.x % warpSize == 0) sums[threadIdx.x / warpSize] = value;
+  __syncthreads();
+  float total = 0;
+  for (int wave = 0; wave < THREADS / warpSize; ++wave) total += sums[wave];
+  return total;
+}
+
+__global__ void normalise(const __half* x, __half* out, int cols, float eps) {
+  x += size_t(blockIdx.x) * cols;
+  out += size_t(blockIdx.x) * cols;
+
+  float squares = 0;
+  for (int col = threadIdx.x; col < cols; col += THREADS) {
+    float value = __half2float(x[col]);
+    squares += value * value;
+  }
+  float mean_square = block_sum(squares) / cols;
+  float scale = rsqrtf(mean_square + eps);
+
+  for (int col = threadIdx.x; col < cols; col += THREADS) out[col] = __float2half(__half2float(x[col]) * scale);
+}
+
+extern "C" void solve(const __half* x, __half* out, int rows, int cols, float eps) {
+  normalise<<<rows, THREADS>>>(x, out, cols, eps);
+}

@@ -1,0 +1,39 @@
+#include <hip/hip_fp16.h>
+#include <hip/hip_runtime.h>
+
+#include <cstring>
+
+constexpr int THREADS = 256;
+
+// Every thread must call it, and every thread gets the sum.
+__device__ float block_sum(float value) {
+  __shared__ float sums[THREADS / 32];
+  for (int mask = warpSize / 2; mask > 0; mask /= 2) value += __shfl_xor(value, mask);
+  if (threadIdx.x % warpSize == 0) sums[threadIdx.x / warpSize] = value;
+  __syncthreads();
+  float total = 0;
+  for (int wave = 0; wave < THREADS / warpSize; ++wave) total += sums[wave];
+  return total;
+}
+
+__device__ void load(__half (&to)[8], const __half* from) {
+  uint4 bits = *reinterpret_cast<const uint4*>(from);
+  memcpy(to, &bits, sizeof(bits));
+}
+
+__device__ void store(__half* to, const __half (&from)[8]) {
+  uint4 bits;
+  memcpy(&bits, from, sizeof(bits));
+  *reinterpret_cast<uint4*>(to) = bits;
+}
+
+__global__ void add_rmsnorm(const __half* x, const __half* r, const __half* w, __half* h, __half* out, int cols,
+                            float eps) {
+  // Add, store h and keep it. Sum the squares. Scale what you kept.
+}
+
+// cols is a multiple of 8, and at most 8192. Every pointer is a multiple of 16.
+extern "C" void solve(const __half* x, const __half* r, const __half* w, __half* h, __half* out, int rows, int cols,
+                      float eps) {
+  add_rmsnorm<<<rows, THREADS>>>(x, r, w, h, out, cols, eps);
+}
