@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 
 import nbformat
 import pytest
@@ -35,6 +36,27 @@ def cell(shell):
         return captured.stdout + "".join(output.data[form] for output in captured.outputs)
 
     return run
+
+
+def test_a_triton_answer_gets_its_numbers_first_and_the_compiler_later(cell, triton_helper):
+    exercise = find_exercise("triton-softmax")
+    too_many_waves = exercise.solution.read_text().replace("(cols))", "(cols), num_warps=32)")
+    for text, status in [(too_many_waves, "failed"), (exercise.solution.read_text(), "passed")]:
+        first = cell(f"%%exercise triton-softmax\n{text}")
+        assert "passed on Triton's interpreter" in first and "being compiled for AMD" in first
+        for thread in threading.enumerate():
+            if thread.name == "compiling an answer":
+                thread.join()
+        assert open_answers().status(exercise) == status
+
+
+def test_a_triton_kernel_in_a_cell_runs_with_its_guards(cell, shell, triton_helper):
+    cell(
+        "import torch, triton\nimport triton.language as tl\n@triton.jit\ndef fill(out):\n"
+        "    tl.store(out + tl.arange(0, 4), 7)\nout = torch.zeros(4)\nfill[(1,)](out)\nassert out.sum() == 28"
+    )
+    error = shell.run_cell("fill[(1,)](out[:3])").error_in_exec
+    assert str(error).startswith("out-of-bounds in fill, at line 5 of its cell\n    tl.store(")
 
 
 def test_the_starter_saves_nothing_and_offers_a_saved_answer(cell, shell, answers):

@@ -117,9 +117,12 @@ def test_8_bit_floats_are_refused():
     assert "8-bit floats" in finding(lambda: to_fp8[(1,)](torch.ones(1))).message
 
 
+TWO = tl.constexpr(2)
+
+
 @triton.jit
 def twice(x):
-    return 2 * x
+    return tl.where(x < TWO, TWO * x, x * TWO)
 
 
 @triton.jit

@@ -22,7 +22,7 @@ from gpulab.exercises.triton_execution import write_arguments
 from gpulab.exercises.triton_worker import values_of
 from gpulab.machine import targets
 from gpulab.measure.ladder import all_benchmarks
-from gpulab.measure.rungs import leading_arguments
+from gpulab.measure.rungs import own_arguments
 from gpulab.measure.spec import Benchmark
 from gpulab.tritonkit.code import Compiled
 from gpulab.tritonkit.compiling import compile_all, launches_of, worth_compiling
@@ -31,7 +31,7 @@ from gpulab.tritonkit.modules import load
 
 
 def _as_rung(benchmark: Benchmark, module: Any) -> None:
-    module.solve(*leading_arguments(module.solve, benchmark.problem("meta", **benchmark.shape).arguments))
+    module.solve(*own_arguments(module.solve, benchmark.problem("meta", **benchmark.shape).arguments))
 
 
 def _declared(source: Path) -> Iterator[Callable[[Any], object]]:

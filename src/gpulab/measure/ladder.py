@@ -47,7 +47,7 @@ def run_benchmark(benchmark: Benchmark, target: str | None = None, answer: Path 
         finished = run_child(
             [sys.executable, "-m", "gpulab.measure.worker", *arguments],
             scratch=Path(folder),
-            reads=[benchmark.folder],
+            reads=[course_root(), *([answer] if answer else [])],
             seconds=SECONDS,
             env={"GPULAB_COURSE": str(course_root()), "GPULAB_TARGET": where.name, **where.environment},
         )

@@ -17,9 +17,12 @@ def source_hash(source: Path) -> str:
     return triton_sources.content_hash(source) if source.suffix == ".py" else hip_sources.content_hash(source)
 
 
-def leading_arguments(solve: Callable[..., object], arguments: Sequence[Any]) -> Sequence[Any]:
-    """Tensors know their sizes, so a Triton rung may leave out the last arguments, which a HIP rung needs."""
-    return arguments[: len(inspect.signature(solve).parameters)]
+def own_arguments(solve: Callable[..., object], arguments: Sequence[Any]) -> Sequence[Any]:
+    """Tensors know their sizes, so a Triton rung may leave out the integers that a HIP rung needs, from the last."""
+    wanted = sum(p.kind != p.KEYWORD_ONLY for p in inspect.signature(solve).parameters.values())
+    integers = [place for place, value in enumerate(arguments) if type(value) is int]
+    spare = integers[::-1][: max(len(arguments) - wanted, 0)]
+    return [value for place, value in enumerate(arguments) if place not in spare][:wanted]
 
 
 class TritonRung:
@@ -30,7 +33,7 @@ class TritonRung:
 
     def bind(self, function: str, *values: Any) -> Callable[[], Any]:
         solve = getattr(self.module, function)
-        return partial(solve, *leading_arguments(solve, values))
+        return partial(solve, *own_arguments(solve, values))
 
     def call(self, function: str, *values: Any) -> Any:
         with tritonkit.watch() as self.report:

@@ -150,7 +150,8 @@ def main(op: str, target_name: str, out: str, answer: str | None = None) -> None
     if triton:
         measurement.versions["triton"] = sys.modules["triton"].__version__
     if triton and not target.gpu:
-        measurement = replace(measurement, device=INTERPRETER)
+        mixed = any(file.suffix != ".py" for file in files.values())
+        measurement = replace(measurement, device=f"{INTERPRETER} and the {target.device}" if mixed else INTERPRETER)
     results.save(measurement, Path(out))
 
 

@@ -192,6 +192,10 @@ def _handle(values: NDArray[Any], dtype: Any) -> Any:
     return Handle(bits, dtype)
 
 
+_OPERATORS = (
+    *("add", "sub", "mul", "truediv", "floordiv", "mod", "and", "or", "xor", "lshift", "rshift"),
+    *("lt", "le", "gt", "ge", "eq", "ne"),
+)
 _ATOMICS: dict[str, Callable[[Any, Any], Any]] = {
     **dict.fromkeys(("ADD", "FADD"), np.add),
     **dict.fromkeys(("MIN", "UMIN"), np.minimum),
@@ -223,9 +227,9 @@ class _CheckedBuilder(interpreter.InterpreterBuilder):  # type: ignore[misc]
         dtype = value.dtype.scalar
 
         def combine(found: NDArray[Any], lanes: NDArray[Any]) -> Any:
-            pair = _values(Handle(found, dtype)), _values(value).flat[lanes]
+            pair = [_values(Handle(found, dtype)), _values(value).flat[lanes]]
             if op.name in ("UMIN", "UMAX", "MIN", "MAX"):
-                pair = tuple(x.view(f"{'u' if op.name[0] == 'U' else 'i'}{x.itemsize}") for x in pair)
+                pair = [x.view(f"{'u' if op.name[0] == 'U' else 'i'}{x.itemsize}") for x in pair]
             return _handle(_ATOMICS[op.name](*pair), dtype).data
 
         old = np.full(pointers.data.shape, poison_value(_numpy_type(dtype)))
@@ -278,7 +282,7 @@ class _CheckedBuilder(interpreter.InterpreterBuilder):  # type: ignore[misc]
 
 
 def _mask_data(mask: Any) -> NDArray[Any]:
-    return mask if isinstance(mask, np.ndarray) else mask.data  # type: ignore[no-any-return]
+    return mask if isinstance(mask, np.ndarray) else mask.data
 
 
 def _widened(original: Callable[..., Any], blocks: Any, axis: Any, combine_fn: Any, *args: Any, **kwargs: Any) -> Any:
@@ -314,6 +318,11 @@ def _truth(block: Any) -> bool:
     return block.handle.data.size != 1 or bool(_values(block.handle).item())
 
 
+def _deferring(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """An operator of tl.constexpr that leaves a block on its right to do the work, as the compiler does."""
+    return lambda constant, other: NotImplemented if isinstance(other, tl.tensor) else method(constant, other)
+
+
 def _as_python(kernel: Any) -> Callable[..., Any]:
     if not hasattr(kernel, "gpulab_python"):
         kernel.gpulab_python = rewritten(kernel.fn, kernel.src, place_of(kernel)[1], semantics)
@@ -345,6 +354,8 @@ def _patches() -> list[tuple[Any, str, Any]]:
         (interpreter, "_get_np_dtype"): _numpy_type,
         (_builder, "options"): dataclasses.replace(_builder.options, sanitize_overflow=False),
     }
+    for name in (f"__{word}__" for word in _OPERATORS):
+        patches[tl.constexpr, name] = _deferring(getattr(tl.constexpr, name))
     patches |= {(libdevice, name): partial(_libdevice, name) for name in vars(libdevice) if name[0] != "_"}
     return [(owner, name, value) for (owner, name), value in patches.items()]
 

@@ -11,7 +11,7 @@ from gpulab.errors import unknown
 
 COUNTS = (
     *("launches", "programs"),
-    *("elements_loaded", "elements_stored", "bytes_loaded", "bytes_stored", "atomics"),
+    *("elements_loaded", "elements_stored", "bytes_loaded", "bytes_stored", "global_bytes_used", "atomics"),
     *("dot_flops", "allocated_bytes"),
 )
 
@@ -53,4 +53,6 @@ class Report:
     def total(self, count: str) -> int:
         if count not in COUNTS:
             raise unknown("count", count, COUNTS)
+        if count == "global_bytes_used":  # the emulator's name, for ladders that hold both languages
+            return self.total("bytes_loaded") + self.total("bytes_stored")
         return sum(launch.counts[count] for launch in self.launches)

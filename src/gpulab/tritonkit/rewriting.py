@@ -20,7 +20,7 @@ def _parameters(*names: str) -> ast.arguments:
 class _Rewriter(ast.NodeTransformer):
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         self.generic_visit(node)
-        node.value = _helper("assigned", node.value)
+        node.value = _helper("unpacked" if isinstance(node.targets[0], ast.Tuple) else "assigned", node.value)
         return node
 
     def visit_For(self, node: ast.For) -> ast.AST:

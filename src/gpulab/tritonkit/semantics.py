@@ -32,6 +32,9 @@ class Semantics:
         plain = value.value if isinstance(value, tl.constexpr) else value
         return tl.core.to_tensor(plain) if isinstance(plain, int | float) else value
 
+    def unpacked(self, values: Iterable[Any]) -> list[Any]:
+        return [self.assigned(value) for value in values]
+
     def condition(self, value: Any) -> Any:
         if isinstance(value, tl.tensor) and value.numel != 1:
             raise Fault("compile-error", "`if` and `while` need one value, not a block. Use tl.where or a mask.")
