@@ -36,6 +36,8 @@ def _scaled(shape: Mapping[str, int], divisor: int) -> dict[str, int]:
 
 def _is_right(problem: Problem, returned: object = None) -> bool:
     """A baseline that has no `out=` returns its result, since a copy into the output would slow it."""
+    if isinstance(returned, tuple):  # several results, as of a backward pass, which `output` holds stacked
+        returned = torch.stack(returned)
     own = isinstance(returned, torch.Tensor) and returned.shape == problem.output.shape
     candidates = [returned, problem.output] if own else [problem.output]
     return any(bool(((got - problem.expected).abs() <= problem.tolerance).all()) for got in candidates)
