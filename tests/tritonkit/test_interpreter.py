@@ -140,11 +140,13 @@ def python_words(x_ptr, out_ptr, scale, n):
 
 
 @on_each_device
+@pytest.mark.filterwarnings("ignore:Logical operators")
 def test_python_words_mean_what_the_compiler_takes_them_to(device):
     x, out = torch.arange(8, device=device).half(), torch.empty(5, 8, device=device)
     python_words[(1,)](x, out, 1e5, 3)
     assert out[:3].tolist() == [[1] * 8, [0, 0, 1, 1, 1, 0, 0, 0], [0, 1, 2, 3, 3, 3, 3, 3]]
     torch.testing.assert_close(out[3:], torch.stack([x.float() * 1e5, torch.tanh(2 * x.float() - 4)]))
+    assert tritonkit.compile_call(lambda: python_words[(1,)](x, out, 1e5, 3), "gfx1100").kernels
 
 
 @triton.jit
@@ -197,6 +199,7 @@ def by_descriptor(x_ptr, given, out_ptr, rows):
     tl.store(out_ptr, tl.sum(made.load([0, 0]) + given.load([0, 0])))
 
 
+@pytest.mark.filterwarnings("ignore:tl.make_block_ptr")
 def test_block_pointers_and_descriptors_are_checked_too():
     x, out = torch.ones(3, 16), torch.zeros(1)
     by_block_pointer[(1,)](x, out, 3, True)

@@ -10,6 +10,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
@@ -332,6 +333,9 @@ def _as_python(kernel: Any) -> Callable[..., Any]:
 @cache
 def _patches() -> list[tuple[Any, str, Any]]:
     """What turns the language into the interpreter: Triton's own changes, found by comparison, and ours."""
+    # Triton imports these late, and they keep what they find in the language, so they must find the real one.
+    import_module("triton.compiler.code_generator")
+    interpreter._implicit_cvt(torch.empty(0))
     owners = (tl, tl.core, tl.math, tl.tensor, tl.dtype, tl.core.tensor_descriptor_base)
     before = [dict(vars(owner)) for owner in owners]
     interpreter._patch_lang(SimpleNamespace(__globals__={"tl": tl, "core": tl.core}))
