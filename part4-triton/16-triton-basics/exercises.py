@@ -1,0 +1,225 @@
+import numpy as np
+
+from gpulab.exercises.spec import BFLOAT16, BFloat16, Budget, Case, Exercise, Mistake, Output, sizes
+
+ROUNDING = 2.0**-24  # the largest relative error of one float32 operation
+SHAPES = ((1, 1), (2, 5), (3, 63), (5, 65), (3, 1027))
+EPS = 2.0**-20
+
+
+def named(shape, label=""):
+    return f"rows = {shape[0]:,}, cols = {shape[1]:,}{label}"
+
+
+def drawn_shape(rng):
+    return int(rng.integers(10, 40)), int(rng.integers(130, 250))
+
+
+def lengths(rng, target):
+    """The last is a multiple of 16, for which Triton compiles other code."""
+    return (*sizes(target), 16 * int(rng.integers(1000, 2000)))
+
+
+def leaky_relu_cases(rng, target):
+    for n in lengths(rng, target):
+        x, slope = rng.standard_normal(n, np.float32), float(np.float32(rng.uniform(0.01, 0.3)))
+        x[-1] = -abs(x[-1])
+        expected = np.where(x > 0, x, slope * x.astype(np.float64))
+        yield Case(f"n = {n:,}", {"x": x, "slope": slope, "out": Output(expected, 2 * ROUNDING * abs(expected))})
+
+
+def add_bias_cases(rng, target):
+    def case(x, label=""):
+        bias = rng.standard_normal(x.shape[1], np.float32)
+        expected = x.astype(np.float64) + bias
+        budget = Budget("allocated_bytes", 0, "Read x where it is, through its strides, and make no copy.")
+        arguments = {"x": x, "bias": bias, "out": Output(expected, ROUNDING * abs(expected))}
+        return Case(named(x.shape, label), arguments, (budget,))
+
+    def matrix(*shape):
+        return rng.standard_normal(shape, np.float32)
+
+    yield from (case(matrix(*shape)) for shape in [(1, 1), (2, 5), (33, 65)])
+    yield case(matrix(5, 3).T, ", transposed")
+    yield case(matrix(40, 50)[:, :37], ", the first columns of a wider matrix")
+    yield case(matrix(70, 90)[::2, ::3], ", every second row and third column")
+    yield case(matrix(*drawn_shape(rng)).T, ", transposed")
+
+
+def row_range_cases(rng, target):
+    def case(shape, centre, label=""):
+        x = (rng.standard_normal(shape) + centre).astype(np.float32)
+        x[::2, -1] = x[::2].max(axis=1) + 1  # so that losing either end shows
+        x[1::2, 0] = x[1::2].min(axis=1) - 1
+        expected = np.ptp(x.astype(np.float64), axis=1)
+        return Case(named(shape, label), {"x": x, "out": Output(expected, ROUNDING * expected)})
+
+    yield case((2, 8), 0)
+    yield case((2, 5), 10, ", all positive")
+    yield case((2, 5), -10, ", all negative")
+    yield from (case(shape, 0) for shape in [*SHAPES, drawn_shape(rng)])
+
+
+def dot_product_cases(rng, target):
+    for n in lengths(rng, target):
+        # Whole numbers whose products add up to less than 2^24 are exact in any order, so no tolerance is needed.
+        a, b = (rng.integers(1, 3 if n > 10**6 else 8, n).astype(np.float32) for _ in range(2))
+        budget = Budget("atomics", n // 1000, "Add up a large block with tl.sum, and make one atomic for it.")
+        out = Output([a.astype(np.float64) @ b])
+        yield Case(f"n = {n:,}", {"a": a, "b": b, "out": out}, (budget,) if n > 10**5 else ())
+
+
+def softmax_cases(rng, target):
+    def case(shape, centre=0.0, label=""):
+        x = 3 * rng.standard_normal(shape)
+        x[:, -1] = x.max(axis=1)  # so that losing the last column shows
+        x = (x + centre).astype(np.float32)
+        powers = np.exp(x.astype(np.float64) - x.max(axis=1, keepdims=True))
+        expected = powers / powers.sum(axis=1, keepdims=True)
+        # Relative to each element, as in chapter 12: a rounding for each term of the sum, eight for each unit of the
+        # exponent, and 32 for the functions.
+        roundings = shape[1] + 8 * abs(x).max(axis=1, keepdims=True) + 32
+        return Case(named(shape, label), {"x": x, "out": Output(expected, expected * roundings * ROUNDING + 2.0**-126)})
+
+    yield from map(case, SHAPES)
+    yield case((2, 5), 1000, ", values near 1000")
+    yield case((2, 5), -1000, ", values near -1000")
+    yield case((2, 64), -1000, ", values near -1000")
+    yield case((3, 63), np.array([[-500], [0], [500]]), ", rows near -500, 0 and 500")
+    yield from map(case, [drawn_shape(rng), (131, 5), (2, 4099), *([(70_001, 63)] if target.gpu else []), (16, 1024)])
+
+
+def rmsnorm_cases(rng, target):
+    def case(shape, label="", size=1.0, eps=EPS, bfloat16=False, budgets=()):
+        def stored(values):
+            argument = BFloat16(values) if bfloat16 else values.astype(np.float16)
+            return argument, (argument.values if bfloat16 else argument).astype(np.float64)
+
+        scales = size * rng.uniform(0.5, 2, (shape[0], 1))
+        (x, x_values), (r, r_values) = (stored(scales * rng.standard_normal(shape)) for _ in range(2))
+        w, w_values = stored(rng.uniform(0.5, 2, shape[1]) * rng.choice([-1, 1], shape[1]))
+        h = x_values + r_values
+        out = h / np.sqrt((h * h).mean(axis=1, keepdims=True) + eps) * w_values
+        # h is rounded to 16 bits once. out may be four times, after a float32 sum in any order. Near 0, halves are
+        # 2^-24 apart.
+        dtype, step = (BFLOAT16, 2.0**-8) if bfloat16 else (np.float16, 2.0**-11)
+        outputs = {
+            "h": Output(h, (step + ROUNDING) * abs(h) + 2.0**-24, dtype),
+            "out": Output(out, (4 * step + (shape[1] + 16) * ROUNDING) * abs(out) + 4 * 2.0**-24, dtype),
+        }
+        return Case(named(shape, label), {"x": x, "r": r, "w": w, **outputs, "eps": eps}, budgets)
+
+    yield from map(case, SHAPES)
+    yield case((2, 5), ", all zeros", size=0)
+    yield case((2, 5), ", eps = 0.25", eps=0.25)
+    yield case((3, 63), ", values in the hundreds", size=300)
+    yield case((3, 63), ", bfloat16", bfloat16=True)
+    yield case(drawn_shape(rng))
+    once = Budget("elements_loaded", 3 * 16 * 1024, "Load x, r and w once each, and keep h in a variable.")
+    yield case((16, 1024), budgets=(Budget("launches", 1, "Do the add and the norm in one kernel."), once))
+
+
+def exercise(name, title, parameters, cases, hints, mistakes):
+    return Exercise(f"triton-{name}", title, parameters, cases, hints, mistakes, language="triton")
+
+
+EXERCISES = [
+    exercise(
+        "leaky-relu",
+        "Leaky ReLU in Triton",
+        "x, slope, out",
+        leaky_relu_cases,
+        (
+            "Start as `add` does: a block of offsets `i`, and the mask `i < n` on the load and on the store.",
+            "`tl.where(x > 0, x, slope * x)` chooses for the whole block at once.",
+            "The grid must cover all n elements: `(triton.cdiv(n, 1024),)`.",
+        ),
+        (
+            Mistake("an unmasked load", {"x_ptr + i, mask=i < n": "x_ptr + i"}, "out-of-bounds"),
+            Mistake("a grid that rounds down", {"triton.cdiv(n, 1024)": "n // 1024"}, "never written"),
+            Mistake("if on a block", {"tl.where(x > 0, x, slope * x)": "x if x > 0 else slope * x"}, "tl.where"),
+            Mistake("a copy", {"tl.where(x > 0, x, slope * x)": "x"}, "expected"),
+        ),
+    ),
+    exercise(
+        "add-bias",
+        "Add a bias to any view",
+        "x, bias, out",
+        add_bias_cases,
+        (
+            "Build `row`, `col` and the mask as `copy` does. Only x needs the strides: out is contiguous.",
+            "`bias_ptr + col` has the shape (1, TILE), and broadcasts over the tile's rows when you add it.",
+            "The bias needs a mask of its own shape: `col < cols`.",
+        ),
+        (
+            Mistake("taken for contiguous", {"row * row_stride + col * col_stride": "row * cols + col"}, "transposed"),
+            Mistake("an unmasked bias", {"bias_ptr + col, mask=col < cols": "bias_ptr + col"}, "out-of-bounds"),
+            Mistake("a copy by torch", {"    rows, cols =": "    x = x.contiguous()\n    rows, cols ="}, "no copy"),
+        ),
+    ),
+    exercise(
+        "row-range",
+        "Mend the range of each row",
+        "x, out",
+        row_range_cases,
+        (
+            "The masked-off values take part in both reductions. Which value leaves a maximum alone? And a minimum?",
+            'One `other` cannot serve both. Replace the padding again with `tl.where(col < cols, x, float("inf"))`.',
+        ),
+        (
+            Mistake("no other", {', other=-float("inf")': ""}, "no `other`"),
+            Mistake("0 as the identity", {'other=-float("inf")': "other=0.0"}, "all negative"),
+            Mistake("one identity for both", {'tl.where(col < cols, x, float("inf"))': "x"}, "got inf"),
+        ),
+    ),
+    exercise(
+        "dot-product",
+        "A dot product in Triton",
+        "a, b, out",
+        dot_product_cases,
+        (
+            "It is `total` with two loads. Both need an `other`, since 0 times poison is still poison.",
+            "`out` arrives poisoned. Call `out.zero_()` before the launch.",
+        ),
+        (
+            Mistake("no atomic", {"atomic_add(out_ptr, ": "store(out_ptr, tl.load(out_ptr) + "}, "race"),
+            Mistake("small blocks", {"4096": "512"}, "atomics, and the budget is"),
+            Mistake("torch multiplies", {"a * b": "a", "(a, b, out, len": "(a * b, b, out, len"}, "comes from torch"),
+        ),
+    ),
+    exercise(
+        "softmax",
+        "Softmax in Triton",
+        "x, out",
+        softmax_cases,
+        (
+            "Launch as `triton-row-range` does, and load the whole row into one block.",
+            "Subtract `tl.max(x)` before `tl.exp`, and divide by the `tl.sum` of the result.",
+            '`other=-float("inf")` serves both reductions: it is never the maximum, and its exponential is 0.',
+        ),
+        (
+            Mistake("padded with 0", {'other=-float("inf")': "other=0.0"}, "expected"),
+            Mistake("no maximum", {"x - tl.max(x)": "x"}, "values near 1000"),
+            Mistake("a maximum from 0", {"tl.max(x)": "tl.maximum(tl.max(x), 0.0)"}, "values near -1000"),
+            Mistake("zeros", {"weights / tl.sum(weights)": "weights * 0"}, "got 0"),
+            Mistake("a block of any size", {"triton.next_power_of_2(cols)": "cols"}, "power of 2"),
+        ),
+    ),
+    exercise(
+        "rmsnorm",
+        "Fused add and RMSNorm in Triton",
+        "x, r, w, h, out, eps",
+        rmsnorm_cases,
+        (
+            "Load the row of x and of r with `other=0.0`, add them, and store h. The offsets into w are just `col`.",
+            "Square `h.to(tl.float32)`, not h: a half overflows at 65,504, which is less than 256 squared.",
+            "Divide the sum by `cols`, not by BLOCK. `tl.store` rounds to the pointer's type by itself.",
+        ),
+        (
+            Mistake("squares in half", {"h.to(tl.float32)": "h"}, "values in the hundreds"),
+            Mistake("the mean of the block", {"/ cols": "/ BLOCK"}, "expected"),
+            Mistake("no eps", {" + eps": ""}, "all zeros"),
+            Mistake("h is read back", {"h.to(": "tl.load(h_ptr + i, mask=inside, other=0.0).to("}, "the budget is"),
+        ),
+    ),
+]

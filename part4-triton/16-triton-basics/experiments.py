@@ -1,0 +1,55 @@
+"""The measurements of chapter 16 beside its ladders. `observe` runs them on a GPU, or recalls a recorded run."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+
+import gpulab
+from gpulab import tritonkit
+from gpulab.measure import worker
+from gpulab.measure.ladder import find_benchmark
+from gpulab.measure.rungs import load_rung
+from gpulab.measure.timer import cold_times, floats_that_fit
+
+KERNELS = Path(__file__).parent / "kernels"
+BEST = {"triton-softmax": KERNELS / "softmax_2_any_shape.py", "triton-rmsnorm": KERNELS / "add_rmsnorm.py"}
+SOURCES = [KERNELS / "softmax_1_row.py", KERNELS / "waves.py", *BEST.values()]
+SHAPES = {
+    "triton-softmax": [(256, 512), (4099, 5003), (262144, 128), (1024, 50257)],
+    "triton-rmsnorm": [(16, 4096), (4099, 5003)],
+}
+
+
+def softmax_by_warps():
+    """GB/s of a program a row, for each length of row and each num_warps that this GPU allows."""
+    solve, lanes = tritonkit.load(SOURCES[0]).solve, gpulab.target().wave_size
+    x = torch.randn(floats_that_fit(2**26, 3), device="cuda")
+    out, rates = torch.empty_like(x), {}
+    for cols in (128, 4096):
+        rows = x.view(-1, cols), out.view(-1, cols)
+        warps = [count for count in (1, 2, 4, 8, 16, 32) if count * lanes <= 1024]
+        calls = {str(count): partial(solve, *rows, num_warps=count) for count in warps}
+        for call in calls.values():
+            out.fill_(torch.nan)
+            call()
+            torch.testing.assert_close(rows[1][-8:], rows[0][-8:].softmax(1), rtol=1e-4, atol=0)
+        rates[str(cols)] = {count: round(2 * x.nbytes / ms / 1e6) for count, ms in cold_times(calls).items()}
+    return {"lanes": lanes, "gb_per_s": rates}
+
+
+def other_shapes():
+    """The median milliseconds of the best Triton rung and of torch, timed and checked as a benchmark is."""
+    target, found = gpulab.target(), []
+    for op, file in BEST.items():
+        rung = {"Triton": load_rung(file, target.name)}
+        for rows, cols in SHAPES[op]:
+            measured = worker.time(replace(find_benchmark(op), shape={"rows": rows, "cols": cols}), target, rung)
+            (result,) = measured.results
+            assert result.correct
+            found.append({"op": op, **measured.shape, "ms": result.time.ms, "torch_ms": measured.baseline_time.ms})
+    return found
+
+
+EXPERIMENTS = [softmax_by_warps, other_shapes]
