@@ -99,7 +99,7 @@ def rmsnorm_cases(rng, target):
     n = 9 * 4096
     budgets = (
         Budget("global_bytes_moved", 11 * n, "Keep h in registers, and do not read it back."),
-        Budget("instructions", n // 10, "Move eight halves in each load and store."),
+        Budget("instructions", n // 10, "Move eight halves at a time. Each extra wave also makes block_sum dearer."),
     )
     yield case((9, 4096), budgets=budgets)
 
