@@ -12,6 +12,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from gpulab.course import load_course
+from gpulab.notebooks import stamp
 
 METADATA = {
     "kernelspec": {"name": "gpulab", "display_name": "GPU Lab", "language": "python"},
@@ -30,6 +31,7 @@ def refresh(path: Path) -> None:
         for output in cell.get("outputs", []):
             # A stored widget has no kernel behind it. Without it, viewers show the still picture.
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    notebook.metadata["gpulab"] = stamp(notebook)  # by which `gpulab backup` knows a notebook that was changed
     nbformat.write(notebook, path)
 
 

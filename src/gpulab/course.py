@@ -5,7 +5,9 @@ import json
 import os
 import sys
 import tomllib
-from dataclasses import dataclass
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,6 +46,7 @@ class Chapter:
 class Task:
     id: str
     title: str
+    settings: Mapping[str, Any] = field(default_factory=dict)  # its whole table, for grading/rubric.py
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Course:
     root: Path
     tasks: tuple[Task, ...]
     chapters: tuple[Chapter, ...]
+    grading: Any = field(default_factory=dict)  # the [grading] table
+    private: tuple[Chapter, ...] = ()  # an instructor's own folders of exercises, which have no lesson
 
 
 @cache
@@ -58,7 +63,11 @@ def _import(path: Path, _modified: int) -> Any:
     spec = importlib.util.spec_from_file_location(f"gpulab_{path.parent.name}_{path.stem}", path)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except (SyntaxError, NameError, TypeError, ImportError) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        raise GpulabError(f"{path}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}") from error
     return module
 
 
@@ -97,7 +106,17 @@ def load_course() -> Course:
     tasks, chapters = [], []
     for name, table in data["tasks"].items():
         chapters += chapters_of(table, f"tasks.{name}", name)
-        tasks.append(Task(name, str(table.get("title", name))))
+        tasks.append(Task(name, str(table.get("title", name)), table))
     if "appendix" in data:
         chapters += chapters_of(data["appendix"], "appendix", None)
-    return Course(root, tuple(tasks), tuple(chapters))
+    return Course(root, tuple(tasks), tuple(chapters), data.get("grading", {}), _private_folders(root))
+
+
+def _private_folders(root: Path) -> tuple[Chapter, ...]:
+    """private/ in the course, and the folders in GPULAB_EXERCISES."""
+    named = [Path(name).expanduser() for name in os.environ.get("GPULAB_EXERCISES", "").split(os.pathsep) if name]
+    for folder in named:
+        if not (folder / "exercises.py").is_file():
+            raise GpulabError(f"{folder} is given as a folder of private exercises, but holds no exercises.py.")
+    folders = [folder.resolve() for folder in (root / "private", *named) if (folder / "exercises.py").is_file()]
+    return tuple(Chapter(folder, None) for folder in dict.fromkeys(folders))

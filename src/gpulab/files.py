@@ -17,8 +17,11 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The text of a file as editors save it: UTF-8 with or without a mark, UTF-16, or GBK."""
-    data = read_bytes(path)
+    return decode(read_bytes(path))
+
+
+def decode(data: bytes) -> str:
+    """Text as editors save it: UTF-8 with or without a mark, UTF-16, or GBK."""
     marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ["utf-16"] if marked else ["utf-8-sig", "gb18030"]:
         try:
@@ -43,7 +46,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
         raise GpulabError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def require_format(data: Any, newest: int, path: Path) -> None:
+def require_format(data: Any, newest: int, path: Path | str) -> None:
     version = data.get("format") if isinstance(data, dict) else None
     if not isinstance(version, int):
         raise GpulabError(f"{path} has no `format` number. This version of gpulab writes format {newest}.")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gpulab.cli import bench, doctor, exercises, explain, isa, run, trace
+from gpulab.cli import bench, doctor, exercises, explain, grade, hand_in, isa, run, trace
 from gpulab.errors import GpulabError
 
 app = typer.Typer(
@@ -27,6 +27,13 @@ app.command("solution")(exercises.solution)
 app.command("bench")(bench.bench)
 app.command("trace")(trace.trace)
 app.command("profile", context_settings={"allow_interspersed_args": False})(trace.profile)
+app.command("student")(hand_in.student)
+app.command("variant")(hand_in.variant)
+app.command("submit")(hand_in.submit)
+app.command("backup")(hand_in.backup)
+app.command("restore")(hand_in.restore)
+app.command("grade")(grade.grade)
+app.command("demo-class")(grade.demo_class)
 
 
 def main() -> None:

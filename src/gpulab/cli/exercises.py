@@ -1,5 +1,6 @@
 """gpulab list, check, hint and solution"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -16,10 +17,13 @@ def list_exercises(answers: AnswersFolder = None, as_json: Json = False) -> None
     from gpulab.course import course_root
     from gpulab.exercises.answers import open_answers
     from gpulab.exercises.catalogue import all_exercises
+    from gpulab.exercises.personal import is_personal
     from gpulab.exercises.verdict import PASSED
+    from gpulab.grading.rubric import load_rubric
     from gpulab.tables import table
 
     saved, root = open_answers(answers), course_root()
+    required = {name for task in load_rubric().tasks.values() for name in task.points}
     rows = [
         {
             "id": exercise.id,
@@ -27,17 +31,20 @@ def list_exercises(answers: AnswersFolder = None, as_json: Json = False) -> None
             "chapter": exercise.folder.name,
             "title": exercise.title,
             "status": saved.status(exercise),
+            "required": exercise.id in required,
+            "personal": is_personal(exercise),
             "language": exercise.language,
-            "solution": str(exercise.solution.relative_to(root)),
-            "starter": str(exercise.starter.relative_to(root)),
+            "solution": os.path.relpath(exercise.solution, root),
+            "starter": os.path.relpath(exercise.starter, root),
         }
         for exercise in all_exercises().values()
     ]
     if as_json:
         return print_json({"exercises": rows})
     columns = ["task", "chapter", "id", "status", "title"]
-    print(table(columns, [[row[column] or "" for column in columns] for row in rows], left=len(columns)))
-    print(f"\n{sum(row['status'] == PASSED for row in rows)} of {len(rows)} passed.")
+    marked = [{**row, "id": f"{row['id']} *"} if row["required"] else row for row in rows]
+    print(table(columns, [[row[column] or "" for column in columns] for row in marked], left=len(columns)))
+    print(f"\n{sum(row['status'] == PASSED for row in rows)} of {len(rows)} passed. * is required for a hand-in.")
 
 
 def check(
@@ -45,6 +52,7 @@ def check(
     file: Annotated[Path | None, typer.Option(metavar="F", help="Check this file, not the saved answer.")] = None,
     answers: AnswersFolder = None,
     target: TargetName = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Whose variant. Default: your own.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Repeat the same random inputs.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -57,7 +65,7 @@ def check(
         raise GpulabError(f"Say which one exercise the file answers: gpulab check ID --file {file}")
     verdicts = []
     for exercise in select(name):
-        verdicts.append(checker.check(exercise, file, answers=answers, target=target, seed=seed))
+        verdicts.append(checker.check(exercise, file, answers=answers, target=target, seed=seed, student=student))
         if not as_json:
             print(verdicts[-1], flush=True)
     if as_json:

@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from gpulab.course import course_root
 from gpulab.errors import GpulabError
+from gpulab.exercises.personal import checked_id, is_personal
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.verdict import NOT_ATTEMPTED, Verdict
 from gpulab.files import read_bytes, read_text, write_whole
@@ -53,20 +54,37 @@ class Answers:
     def _verdict_path(self, exercise: Exercise) -> Path:
         return self.folder / ".verdicts" / f"{exercise.id}.json"
 
-    def record(self, exercise: Exercise, text: str, verdict: Verdict) -> None:
-        record = {"format": VERDICT_FORMAT, "answer_sha256": _hash(text), **verdict.to_json()}
-        write_whole(self._verdict_path(exercise), json.dumps(record, indent=1))
+    @property
+    def student_file(self) -> Path:
+        return self.folder / "student.txt"
 
-    def status(self, exercise: Exercise) -> str:
-        """The last verdict's status, if that was on the answer as it is now."""
-        text = self.text(exercise)
-        if text is None:
-            return NOT_ATTEMPTED
+    def student(self) -> str | None:
+        return (read_text(self.student_file).strip() or None) if self.student_file.exists() else None
+
+    def set_student(self, student: str) -> None:
+        write_whole(self.student_file, checked_id(student))
+
+    def record(self, exercise: Exercise, text: str, verdict: Verdict, student: str | None = None) -> None:
+        record = {"format": VERDICT_FORMAT, "answer_sha256": _hash(text), **verdict.to_json()}
+        whose = {"student": student or self.student()} if is_personal(exercise) else {}
+        write_whole(self._verdict_path(exercise), json.dumps({**record, **whose}, indent=1))
+
+    def last_verdict(self, exercise: Exercise) -> dict[str, str] | None:
+        """Its `status` and `reason`, if it was on the answer as it is now, and on this student's variant."""
         try:
             record = json.loads(read_text(self._verdict_path(exercise)))
-            return str(record["status"]) if record["answer_sha256"] == _hash(text) else NOT_CHECKED
+            current = record["answer_sha256"] == _hash(self.text(exercise) or "")
+            if current and record.get("student", self.student()) == self.student():
+                return {key: str(record[key]) for key in ("status", "reason")}
         except (GpulabError, ValueError, KeyError, TypeError):  # checking again makes a new record
-            return NOT_CHECKED
+            pass
+        return None
+
+    def status(self, exercise: Exercise) -> str:
+        if self.text(exercise) is None:
+            return NOT_ATTEMPTED
+        verdict = self.last_verdict(exercise)
+        return verdict["status"] if verdict else NOT_CHECKED
 
 
 def _hash(text: str) -> str:

@@ -9,11 +9,14 @@ from gpulab.exercises.spec import Exercise
 
 def all_exercises() -> dict[str, Exercise]:
     exercises: dict[str, Exercise] = {}
-    for chapter in load_course().chapters:
+    course = load_course()
+    for chapter in (*course.chapters, *course.private):
+        private = chapter in course.private
         for exercise in chapter.declared("exercises"):
             if exercise.id in exercises:
                 raise GpulabError(f"{chapter.name} and {exercises[exercise.id].folder.name} both have {exercise.id}.")
-            exercises[exercise.id] = replace(exercise, folder=chapter.folder, task=chapter.task)
+            task = exercise.task if private else chapter.task
+            exercises[exercise.id] = replace(exercise, folder=chapter.folder, task=task, private=private)
     return exercises
 
 

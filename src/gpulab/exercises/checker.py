@@ -12,6 +12,7 @@ from gpulab.exercises.catalogue import find_exercise
 from gpulab.exercises.code_budgets import judge_code, unchecked_remark
 from gpulab.exercises.execution import execute
 from gpulab.exercises.judging import judge
+from gpulab.exercises.personal import for_student, is_personal, naming_the_variant
 from gpulab.exercises.python_checker import try_python
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.triton_checker import compile_triton, run_triton
@@ -43,21 +44,29 @@ def check(
     answers: str | Path | None = None,
     target: str | None = None,
     seed: int | None = None,
+    student: str | None = None,
+    past_findings: bool = False,
 ) -> Verdict:
-    """Check `file`, or else the saved answer, whose verdict is then remembered. Inputs are new unless seeded."""
+    """Check `file`, or else the saved answer, whose verdict is then remembered. Inputs are new unless seeded.
+
+    `student` chooses a personal exercise's variant, and is by default the learner's own ID. With `past_findings`
+    a HIP answer is judged by its output, whatever the emulator finds on the way: that is for partial credit.
+    """
     spec = find_exercise(exercise) if isinstance(exercise, str) else exercise
+    if is_personal(spec):
+        spec = for_student(spec, student or open_answers(answers).student())
     if file is not None:
-        return _check_file(spec, Path(file), target, seed)
+        return naming_the_variant(spec, _check_file(spec, Path(file), target, seed, past_findings))
     saved = open_answers(answers)
     text = saved.text(spec)
     if text is None:
         return Verdict(spec.id, remark=f"Answer it in {spec.folder.name}, or in {shorten(saved.path(spec))}.")
-    verdict = _check_file(spec, saved.path(spec), target, seed)
-    saved.record(spec, text, verdict)
+    verdict = naming_the_variant(spec, _check_file(spec, saved.path(spec), target, seed, past_findings))
+    saved.record(spec, text, verdict, student)
     return verdict
 
 
-def _check_file(exercise: Exercise, file: Path, target: str | None, seed: int | None) -> Verdict:
+def _check_file(exercise: Exercise, file: Path, target: str | None, seed: int | None, past_findings: bool) -> Verdict:
     source = source_path(file) if exercise.language == "hip" else file.expanduser().resolve()
     if exercise.is_untouched(read_text(source)):
         return Verdict(exercise.id)
@@ -71,7 +80,9 @@ def _check_file(exercise: Exercise, file: Path, target: str | None, seed: int | 
     with ThreadPoolExecutor() as pool:
         if machine.gpu:  # compile for it meanwhile; any error is met again below
             pool.submit(build_library, source, machine, functions=["solve"])
-        runs = list(pool.map(lambda arch: _try(exercise, source, targets.emulator(arch), seed), CHECKED_ARCHS))
+        runs = list(
+            pool.map(lambda arch: _try(exercise, source, targets.emulator(arch), seed, past_findings), CHECKED_ARCHS)
+        )
     outcomes, printed = [outcome for outcome, _ in runs], runs[0][1]
 
     failures = [outcome.failure for outcome in outcomes if outcome.failure]
@@ -91,7 +102,9 @@ def _check_file(exercise: Exercise, file: Path, target: str | None, seed: int | 
     return Verdict(exercise.id, tuple(outcomes), "\n".join(remarks))
 
 
-def _try(exercise: Exercise, source: Path, target: Target, seed: int) -> tuple[Outcome, str]:
+def _try(
+    exercise: Exercise, source: Path, target: Target, seed: int, past_findings: bool = False
+) -> tuple[Outcome, str]:
     """The outcome on one target, and what the answer printed."""
     try:
         library = build_library(source, target, functions=["solve"])
@@ -102,7 +115,7 @@ def _try(exercise: Exercise, source: Path, target: Target, seed: int) -> tuple[O
             text = error.describe(source)
         return Outcome(target, Failure("compile-error", text)), ""
     cases = list(exercise.cases(np.random.default_rng(seed), target))
-    run = execute(exercise, library, target, cases)
+    run = execute(exercise, library, target, cases, past_findings)
     failure = judge(exercise, cases, run, source, emulated=not target.gpu)
     if not failure and not target.gpu:
         failure = judge_code(exercise.code_budgets, source, target.arch, run.attempts[-1].report.launches)

@@ -58,7 +58,9 @@ def starting_array(value: NDArray[Any] | Output | BFloat16) -> NDArray[Any]:
     return poison(np.shape(value.expected), value.dtype) if value.initial is None else value.initial
 
 
-def execute(exercise: Exercise, library: Path, target: Target, cases: Sequence[Case]) -> Execution:
+def execute(
+    exercise: Exercise, library: Path, target: Target, cases: Sequence[Case], past_findings: bool = False
+) -> Execution:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         types = [re.sub(r"^const | *\w+$", "", parameter.strip()) for parameter in exercise.parameters.split(",")]
@@ -66,6 +68,7 @@ def execute(exercise: Exercise, library: Path, target: Target, cases: Sequence[C
             "library": str(library),
             "emulated": not target.gpu,
             "signature": ["void", *types],
+            "past_findings": past_findings,
             "harmless": sorted(HARMLESS),
             "cases": [_write_arguments(folder, number, case) for number, case in enumerate(cases)],
         }
@@ -86,6 +89,7 @@ def execute(exercise: Exercise, library: Path, target: Target, cases: Sequence[C
         results = [json.loads(file.read_text()) for file in files if file.exists()]
         last = last_report(report_file)
         *reports, final = read_reports([*(result.get("report", last) for result in results), last], library)
+        reports = [replace(report, findings=()) for report in reports] if past_findings else reports
         attempts = [
             Attempt(report, result["error"])
             if "error" in result

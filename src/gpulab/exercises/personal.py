@@ -10,6 +10,7 @@ import numpy as np
 
 from gpulab.errors import GpulabError
 from gpulab.exercises.spec import Exercise
+from gpulab.exercises.verdict import Verdict
 from gpulab.machine.targets import Target
 
 EXAMPLE = "example"  # the ID whose variant the shown solution answers
@@ -60,13 +61,19 @@ def for_student(exercise: Exercise, student: str | None) -> Exercise:
 
 
 def statement(exercise: Exercise) -> str:
-    """What this student's variant asks for, or nothing if the exercise is the same for everyone."""
-    return exercise.cases.statement(**exercise.cases.variant) if isinstance(exercise.cases, Personal) else ""
+    """What this student's variant asks for, in Markdown."""
+    if not isinstance(personal := exercise.cases, Personal):
+        raise GpulabError(f"{exercise.id} is the same for everyone. Its lesson states it.")
+    heading = f"The variant of student {personal.student}."
+    if personal.student == EXAMPLE:
+        heading = "The example variant. For your own, set your ID with `%student ID` or `gpulab student ID`."
+    return f"*{heading}*\n\n{personal.statement(**personal.variant)}"
 
 
-def whose(exercise: Exercise) -> str:
-    if not isinstance(exercise.cases, Personal):
-        return ""
-    if exercise.cases.student == EXAMPLE:
-        return "This is the example variant. A hand-in is graded on your own: set it with `gpulab student ID`."
-    return f"This is the variant of student {exercise.cases.student}. `gpulab variant {exercise.id}` states it."
+def naming_the_variant(exercise: Exercise, verdict: Verdict) -> Verdict:
+    if not isinstance(personal := exercise.cases, Personal) or not verdict.outcomes:
+        return verdict
+    remark = f"That is for the variant of student {personal.student}, which `gpulab variant {exercise.id}` states."
+    if personal.student == EXAMPLE:
+        remark = "That is for the example variant. A hand-in is graded on your own: set your ID with `%student ID`."
+    return replace(verdict, remark="\n".join(filter(None, [verdict.remark, remark])))

@@ -12,13 +12,13 @@ import numpy as np
 
 from gpulab.exercises.plain_data import decode
 from gpulab.exercises.python_judging import judge_call
-from gpulab.exercises.python_spec import Call, File, Folder, Returned
+from gpulab.exercises.python_spec import Built, Call, File, Folder, Returned
 from gpulab.exercises.python_worker import ANSWER
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.verdict import PYTHON, Failure, Outcome
 from gpulab.files import read_text, write_whole
 from gpulab.hip.diagnostics import quote_line
-from gpulab.machine.process import Finished, run_child
+from gpulab.machine.process import PATIENCE, Finished, is_confined, run_child
 from gpulab.machine.targets import Target
 
 _GRACE_SECONDS = 3.0  # for the worker to start, and to say where it was when time ran out
@@ -34,13 +34,18 @@ def try_python(exercise: Exercise, source: Path, target: Target, seed: int) -> t
             {key: _placed(value, folder / "inputs" / str(number) / key) for key, value in call.arguments.items()}
             for number, call in enumerate(calls)
         ]
-        plan = {"cases": cases, "chapter": exercise.folder.resolve(), "seconds": exercise.seconds}
+        # The chapter's folder holds the solutions, so the worker gets copies of just the files that it needs.
+        built = [value for call in calls for value in call.arguments.values() if isinstance(value, Built)]
+        for file in {value.factory.partition(":")[0] for value in built}:
+            write_whole(folder / "chapter" / file, read_text(exercise.folder / file))
+        # A grader's machine may be busy, so there the alarm counts CPU time.
+        alarm = ("PROF", exercise.seconds * PATIENCE) if is_confined() else ("REAL", exercise.seconds)
+        plan = {"cases": cases, "chapter": folder / "chapter", "alarm": alarm}
         write_whole(folder / "plan.pickle", pickle.dumps(plan))
         write_whole(folder / ANSWER, read_text(source))
         finished = run_child(
             [sys.executable, "-u", "-m", "gpulab.exercises.python_worker"],
             scratch=folder,
-            reads=[exercise.folder],
             seconds=exercise.seconds + _GRACE_SECONDS,
             env=target.environment,
         )

@@ -75,8 +75,10 @@ def _describe(error: BaseException) -> dict[str, Any]:
 def main() -> None:
     plan = pickle.loads(Path("plan.pickle").read_bytes())
     folder, step = Path.cwd(), "loading"
+    clock, seconds = getattr(signal, f"ITIMER_{plan['alarm'][0]}"), plan["alarm"][1]
     signal.signal(signal.SIGALRM, _ring)
-    signal.setitimer(signal.ITIMER_REAL, plan["seconds"])
+    signal.signal(signal.SIGPROF, _ring)
+    signal.setitimer(clock, seconds)
     try:
         solve = _load(list(plan["cases"][0]))
         if solve is None:
@@ -87,7 +89,7 @@ def main() -> None:
             (folder / f"{step}.json").write_text(json.dumps(_call(solve, arguments, plan["chapter"])))
     except BaseException as error:  # sys.exit() in an answer too
         (folder / f"{step}.json").write_text(json.dumps(_describe(error)))
-    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.setitimer(clock, 0)
 
 
 if __name__ == "__main__":

@@ -19,9 +19,15 @@ GPU_PRIME = 4_000_037
 BFLOAT16 = "bfloat16"  # as the dtype of a Triton exercise's Output
 
 
-def sizes(target: Target) -> tuple[int, ...]:
-    """The awkward sizes, then a large prime, and on a GPU a larger one too."""
-    return (*AWKWARD_SIZES, EMULATED_PRIME, *([GPU_PRIME] if target.gpu else []))
+def sizes(target: Target, rng: np.random.Generator | None = None) -> tuple[int, ...]:
+    """The awkward sizes, one drawn from `rng`, then a large prime, and on a GPU a larger one too."""
+    drawn = [unseen(rng, 1028, 6000)] if rng else []
+    return (*AWKWARD_SIZES, *drawn, EMULATED_PRIME, *([GPU_PRIME] if target.gpu else []))
+
+
+def unseen(rng: np.random.Generator, low: int, high: int) -> int:
+    """A size that no answer can have been written for. Every exercise draws one."""
+    return int(rng.integers(low, high + 1))
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,8 @@ class Exercise:
     seconds: float = field(default=10.0, kw_only=True)  # for all the cases of a Python answer
     # Filled in by the catalogue.
     folder: Path = field(default=Path(), repr=False)
-    task: str | None = None
+    task: str | None = None  # a private exercise names its own
+    private: bool = field(default=False, kw_only=True)
 
     @property
     def file_name(self) -> str:
@@ -113,4 +120,5 @@ class Exercise:
         return self.folder / "starters" / self.file_name
 
     def is_untouched(self, text: str) -> bool:
-        return "".join(text.split()) in ("", "".join(read_text(self.starter).split()))
+        starter = read_text(self.starter) if self.starter.exists() else ""
+        return "".join(text.split()) in ("", "".join(starter.split()))

@@ -58,7 +58,7 @@ def main() -> None:
             result["report"] = session.take_report(library)
         Path(f"{number}.json").write_text(json.dumps(result))
         problems = {finding["problem"] for finding in result.get("report", {}).get("findings", [])}
-        if "error" in result or problems - set(plan["harmless"]):
+        if "error" in result or (problems - set(plan["harmless"]) and not plan["past_findings"]):
             return
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gpulab.errors import GpulabError
 from gpulab.files import read_text, shorten
+from gpulab.machine.process import may_read
 
 # g++ and clang write file:line:column, and nvcc file(line).
 _PLACED = re.compile(r"(?P<file>[^:(\s][^:]*?)(?::(?P<line>\d+):(?:\d+:)?|\((?P<nvcc_line>\d+)\):) +(?P<text>.*)")
@@ -62,7 +63,7 @@ def place(file: Path | str, line: int, own_file: Path | None = None) -> str:
 
 def quote_line(file: Path | str, line: int) -> list[str]:
     """That line, indented, or nothing if it cannot be read."""
-    lines = read_text(Path(file)).split("\n") if os.path.isfile(file) else []
+    lines = read_text(Path(file)).split("\n") if os.path.isfile(file) and may_read(file) else []
     return [f"    {text.strip()}" for text in lines[line - 1 : line] if text.strip()]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gpulab.errors import GpulabError
 from gpulab.files import read_bytes
+from gpulab.machine.process import may_read
 
 # Any quoted or bracketed name on a directive's line: this finds `#define HEADER "tile.h"` too.
 _DIRECTIVE = re.compile(rb"^(?:\xef\xbb\xbf)?(?:[ \t]|/\*.*?\*/)*#(?:.*\\\r?\n)*.*", re.MULTILINE)
@@ -44,7 +45,7 @@ def _named_files(content: bytes, folders: Sequence[Path]) -> Iterator[Path]:
         for quoted, bracketed in _FILE_NAME.findall(directive):
             for folder in folders:
                 candidate = folder / os.fsdecode(quoted or bracketed)
-                if os.path.isfile(candidate):
+                if os.path.isfile(candidate) and may_read(candidate):
                     yield candidate.resolve()
 
 

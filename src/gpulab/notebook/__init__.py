@@ -2,6 +2,7 @@
 
 from gpulab.notebook.access_pictures import draw_banks, draw_cache_lines, show_banks, show_cache_lines
 from gpulab.notebook.figures import explore, plot_bench, show_figure
+from gpulab.notebook.hand_in import hand_in_form, show_requirements, show_variant
 from gpulab.notebook.lane_picture import draw_lanes, show_lanes
 from gpulab.notebook.line_counts import show_counts
 from gpulab.notebook.magics import last_run
@@ -16,6 +17,7 @@ __all__ = [
     "draw_cache_lines",
     "draw_lanes",
     "explore",
+    "hand_in_form",
     "last_run",
     "plot_bench",
     "show_banks",
@@ -25,9 +27,11 @@ __all__ = [
     "show_figure",
     "show_lanes",
     "show_progress",
+    "show_requirements",
     "show_source",
     "show_table",
     "show_timeline",
+    "show_variant",
     "trace_answer",
     "trace_of",
     "trace_solve",

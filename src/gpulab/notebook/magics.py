@@ -1,4 +1,4 @@
-"""%%exercise, %%hip, %hint, %solution and %load_answer."""
+"""%%exercise, %%hip, %student, %hint, %solution and %load_answer."""
 
 import os
 from collections import Counter
@@ -13,6 +13,7 @@ from gpulab.errors import GpulabError
 from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import find_exercise
 from gpulab.exercises.checker import check
+from gpulab.exercises.personal import for_student
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.verdict import Verdict
 from gpulab.files import read_text, write_whole
@@ -62,7 +63,8 @@ class CourseMagics(Magics):
     @cell_magic
     def exercise(self, line: str, cell: str) -> None:
         """%%exercise ID: save the cell as your answer, and check it."""
-        exercise, answers = _named_exercise(line, "%%exercise"), open_answers()
+        answers = open_answers()
+        exercise = for_student(_named_exercise(line, "%%exercise"), answers.student())
         if exercise.is_untouched(cell):
             remark = "Edit this cell and run it again."
             if answers.text(exercise):
@@ -94,6 +96,17 @@ class CourseMagics(Magics):
             raise GpulabError(f"This does not compile.\n{error.describe(source)}") from None
         print(_run_text(result, source))
         _last_run[:] = [result]
+
+    @line_magic
+    def student(self, line: str) -> None:
+        """%student ID: set your student ID, which chooses your own variant of one exercise in each task."""
+        answers, given = open_answers(), line.partition("#")[0].strip()
+        if given:
+            answers.set_student(given)
+        known = answers.student()
+        print(
+            f"Your student ID is {known}." if known else "No ID is set. Write yours after %student, and run this again."
+        )
 
     @line_magic
     def hint(self, line: str) -> None:

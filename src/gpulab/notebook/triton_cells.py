@@ -12,6 +12,7 @@ from IPython.display import DisplayHandle
 
 from gpulab.errors import GpulabError
 from gpulab.exercises.answers import Answers
+from gpulab.exercises.personal import naming_the_variant
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.triton_checker import compile_triton, run_triton
 from gpulab.exercises.verdict import Verdict
@@ -47,6 +48,7 @@ def check_triton_cell(exercise: Exercise, source: Path, answers: Answers) -> Non
     text, seed, output = read_text(answers.path(exercise)), secrets.randbits(64), DisplayHandle()
 
     def forms(verdict: Verdict) -> dict[str, str]:
+        verdict = naming_the_variant(exercise, verdict)
         return {"text/html": verdict_html(verdict, exercise), "text/plain": str(verdict)}
 
     def finish() -> None:

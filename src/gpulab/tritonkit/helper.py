@@ -20,7 +20,7 @@ from pathlib import Path
 
 from gpulab.files import write_whole
 from gpulab.hip.cache import cache_folder
-from gpulab.machine.process import OUTPUT_LIMIT, Finished, run_child
+from gpulab.machine.process import OUTPUT_LIMIT, Finished, is_confined, run_child
 
 # Threads would not survive a fork, and blocks are too small to gain from them.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TRITON_INTERPRET": "0"}
@@ -50,7 +50,7 @@ def stop() -> None:
 def run_job(module: str, folder: Path, seconds: float, env: Mapping[str, str], reads: Sequence[Path] = ()) -> Finished:
     """Call `main()` of that module in a process of its own, working in `folder`."""
     env = {**_ENVIRONMENT, **env}
-    if _helper:
+    if _helper and not is_confined():
         start()
         shared = {"TRITON_CACHE_DIR": str(cache_folder() / "triton"), "TMPDIR": str(folder)}
         if finished := _forked(module, folder, seconds, {**os.environ, **env, **shared}):

@@ -114,6 +114,7 @@ def main() -> None:
     if plan["landlock"]:
         _landlock([*plan["reads"], "/proc/self"], plan["writes"])
     _call(_CAPSET, struct.pack("Ii", 0x20080522, 0), bytes(24))
+    _call(_PRCTL, 1, 9, 0, 0, 0)  # PR_SET_PDEATHSIG: it is killed if its watcher is
     _seccomp(plan["gpu"])
     os.execvp(command[0], command)
 

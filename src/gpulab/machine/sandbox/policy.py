@@ -38,7 +38,7 @@ class Sandbox:
         """A child's declared `reads` add nothing to this, since an answer's #include lines end up among them."""
         packages = [path for path in sys.path if path.endswith("-packages")]
         named = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        python = [sys.prefix, sys.base_prefix, *packages, *filter(os.path.isabs, named), _TOOLKIT.parent]
+        python = [sys.prefix, sys.base_prefix, *packages, *filter(os.path.isabs, named), str(_TOOLKIT.parent)]
         gpu = [path for pattern in _GPU_SYSTEM for path in glob.glob(pattern)] if self.gpu else []
         compiler = Path(shutil.which("g++") or "/usr/bin/g++").resolve().parents[1]
         links = [Path(os.readlink(sys.executable)).parent.parent] if os.path.islink(sys.executable) else []

@@ -1,0 +1,106 @@
+"""Runs a class's jobs on all cores, each in a process of its own, and keeps each result as soon as it is there."""
+
+import multiprocessing
+import os
+import resource
+import shutil
+import signal
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from multiprocessing.connection import wait
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from gpulab.errors import GpulabError
+from gpulab.files import write_whole
+from gpulab.grading.rerun import Checked, Conditions, Job, rerun
+from gpulab.hip.emulator.compile import runtime_object
+from gpulab.hip.isa.compile import isa, steadiest_compiler
+from gpulab.machine.architectures import CHECKED_ARCHS
+
+# The judge is outside the sandbox, and reads what an answer's compiler and process wrote. So it has limits too.
+_JUDGE_CPU_SECONDS = 120
+_JUDGE_BYTES = 6 << 30
+_FORK = multiprocessing.get_context("fork")
+Progress = Callable[[int, int], None]  # done, of how many
+
+
+def run_jobs(
+    jobs: Iterable[Job], conditions: Conditions, store: Path, progress: Progress, cores: int
+) -> dict[str, Checked]:
+    """The result for each job's identity."""
+    unique = {job.identity: job for job in jobs}
+    paths = {name: store / "results" / f"{conditions.key(job)}.json" for name, job in unique.items()}
+    results = {name: result for name, path in paths.items() if (result := _stored(path))}
+    waiting = [job for name, job in unique.items() if name not in results]
+    if not waiting:
+        return results
+    progress(0, total := len(waiting))
+    running: dict[Any, tuple[Any, Job, Path]] = {}
+    with tempfile.TemporaryDirectory(prefix="gpulab-grading-", ignore_cleanup_errors=True) as work:
+        prebuilt = _prebuild(waiting, store / "toolchain", Path(work))
+        try:
+            while waiting or running:
+                while waiting and len(running) < cores:
+                    job, folder = waiting.pop(0), Path(tempfile.mkdtemp(dir=work))
+                    process = _FORK.Process(target=_judge, args=(job, conditions, folder, prebuilt))
+                    process.start()
+                    running[process.sentinel] = process, job, folder
+                for ended in wait(list(running)):
+                    process, job, folder = running.pop(ended)
+                    process.join()
+                    stopped = f"Judging it was stopped (status {process.exitcode}): it took too much time or memory."
+                    result = results[job.identity] = _stored(folder / "result") or Checked(
+                        "none", "grader-error", stopped
+                    )
+                    if result.kind != "grader-error":  # that may be a full disk, so the next run tries again
+                        write_whole(paths[job.identity], msgspec.json.encode(result))
+                    process.close()
+                    shutil.rmtree(folder, ignore_errors=True)
+                    progress(total - len(waiting) - len(running), total)
+        finally:
+            for process, _, _ in running.values():
+                process.kill()
+                process.join()
+    return results
+
+
+def _stored(path: Path) -> Checked | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Checked)
+    except (OSError, ValueError):
+        return None
+
+
+def _judge(job: Job, conditions: Conditions, folder: Path, prebuilt: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
+    if conditions.sandbox:  # whose children get limits of their own
+        for kind, limit in ((resource.RLIMIT_CPU, _JUDGE_CPU_SECONDS), (resource.RLIMIT_DATA, _JUDGE_BYTES)):
+            if (hard := resource.getrlimit(kind)[1]) == resource.RLIM_INFINITY:
+                resource.setrlimit(kind, (limit, hard))
+    tempfile.tempdir = str(folder)
+    try:
+        result = rerun(job, conditions, folder / "answer", prebuilt)
+    except Exception as error:  # as when an answer tampers with the files that bring its output back
+        result = Checked("none", "grader-error", f"What it left could not be judged ({type(error).__name__}).")
+    (folder / "result").write_bytes(msgspec.json.encode(result))
+
+
+def _prebuild(jobs: Sequence[Job], kept: Path, work: Path) -> Path:
+    """The emulator's runtime and the precompiled headers, in a cache of the grader's own."""
+    machine_code = any(job.exercise.code_budgets for job in jobs)
+    if machine_code and not steadiest_compiler():
+        raise GpulabError("Budgets on machine code need the AMD cross-compiler. Run `uv sync` in the course's folder.")
+    before = os.environ.get("GPULAB_CACHE")
+    os.environ["GPULAB_CACHE"] = str(kept)
+    try:
+        kept.mkdir(parents=True, exist_ok=True)
+        if any(job.exercise.language == "hip" for job in jobs):
+            runtime_object()
+        for arch in CHECKED_ARCHS if machine_code else ():
+            isa(Path(__file__).parents[1] / "doctor" / "probe.hip", arch, compiler=steadiest_compiler())
+    finally:
+        os.environ.update(GPULAB_CACHE=before) if before else os.environ.pop("GPULAB_CACHE")
+    return Path(shutil.copytree(kept, work / "prebuilt", ignore=shutil.ignore_patterns("lock")))

@@ -1,0 +1,131 @@
+"""Finds the hand-ins in a folder, however they were renamed, wrapped or unpacked on the way."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from gpulab.errors import GpulabError
+from gpulab.files import read_bytes
+from gpulab.grading.archives import MOST_BYTES, Allowance, is_litter, is_zip, read_zip
+from gpulab.grading.hand_in import MANIFEST, HandIn, answer_texts, read_hand_in
+from gpulab.grading.rubric import Rubric
+from gpulab.notebooks import parse_notebook, source_of
+
+_DEEPEST = 4
+_NOT_A_HAND_IN = "It holds no hand-in, no notebook with answered %%exercise cells, and no answer file."
+File = bytes | Path
+
+
+class Received(msgspec.Struct, frozen=True):
+    hand_in: HandIn
+    origin: str  # its path in the folder, through any zips
+    arrived: datetime
+    loose: bool = False  # a notebook or a bare answer, which may be one of several
+    listed: bool = False  # `arrived` is from the instructor's list, and not the file's date
+
+    @property
+    def digest(self) -> str:
+        """Classmates' notebooks can be equal in all but their paths."""
+        return hashlib.sha256(msgspec.json.encode([self.hand_in, self.origin])).hexdigest()[:24]
+
+
+class Refused(msgspec.Struct, frozen=True):
+    origin: str
+    reason: str
+    task: str = ""
+
+
+def collect(folder: Path, rubric: Rubric, skip: Sequence[Path] = ()) -> tuple[list[Received], list[Refused]]:
+    """`folder` may be one file. Whatever lies in a zip arrived when the outermost file did."""
+    if not folder.exists():
+        raise GpulabError(f"There is no folder {folder}.")
+    files: dict[PurePosixPath, File] = {}
+    skipped = [path.resolve() for path in skip if path.resolve() != folder.resolve()]
+    for path in sorted(folder.rglob("*")) if folder.is_dir() else [folder]:
+        name = os.fsencode(path.relative_to(folder) if folder.is_dir() else path.name).decode(errors="replace")
+        if not path.is_dir() and not any(path.absolute().is_relative_to(other) for other in skipped):
+            files[PurePosixPath(name)] = path
+    wanted = {name: file for name, file in files.items() if not is_litter(name)}
+    found = list(_search(wanted, rubric, None, None, 0))
+    return [each for each in found if isinstance(each, Received)], [each for each in found if isinstance(each, Refused)]
+
+
+def _content(file: File) -> bytes:
+    if isinstance(file, bytes):
+        return file
+    if file.is_symlink() or not file.is_file():
+        raise GpulabError("It is a link or a special file.")
+    if file.stat().st_size > MOST_BYTES:
+        raise GpulabError(f"It is far too large: {file.stat().st_size:,} bytes.")
+    return read_bytes(file)
+
+
+def _search(
+    files: Mapping[PurePosixPath, File], rubric: Rubric, arrived: datetime | None, shared: Allowance | None, depth: int
+) -> Iterator[Received | Refused]:
+    """Among the files of the instructor's folder, or of one zip."""
+    homes = {name.parent for name in files if name.name == MANIFEST}
+    for name, file in files.items():
+        if name.name != MANIFEST and {name.parent, name.parent.parent} & homes and name.suffix != ".zip":
+            continue  # part of a hand-in
+        origin = str(name.parent if name.name == MANIFEST else name)
+        try:
+            when = arrived or datetime.fromtimestamp(Path(os.fsdecode(file)).lstat().st_mtime).astimezone()
+            data = _content(file)
+            if name.name == MANIFEST:
+                answers = {each.name: _content(files[each]) for each in files if each.parent == name.parent / "answers"}
+                hand_in = read_hand_in(data, answers)
+                rubric.task(hand_in.task)
+                yield Received(hand_in, origin, when)
+            elif name.suffix.lower() in (".xlsx", ".docx", ".pptx") and depth:
+                continue
+            elif is_zip(data) or name.suffix.lower() == ".zip":
+                yield from _search_zip(name, data, rubric, when, shared or Allowance(), depth)
+            elif loose := _loose(name, data, rubric):
+                yield from (Received(hand_in, origin, when, loose=True) for hand_in in loose)
+            elif not depth:
+                yield Refused(origin, _NOT_A_HAND_IN)
+        except (GpulabError, OSError) as error:
+            yield Refused(origin, str(error))
+
+
+def _search_zip(
+    name: PurePosixPath, data: bytes, rubric: Rubric, arrived: datetime, allowance: Allowance, depth: int
+) -> list[Received | Refused]:
+    if depth >= _DEEPEST:
+        raise GpulabError(f"It lies in {depth} zips, one inside the other.")
+    inside = {name / member: content for member, content in read_zip(data, allowance).items()}
+    if name / "backup.json" in inside:
+        raise GpulabError("It is a backup. A hand-in is made with `gpulab submit`.")
+    return list(_search(inside, rubric, arrived, allowance, depth + 1)) or [Refused(str(name), _NOT_A_HAND_IN)]
+
+
+def _loose(name: PurePosixPath, data: bytes, rubric: Rubric) -> list[HandIn]:
+    """What a notebook or a bare answer file answers, for each task. Cells are known by their text alone."""
+    exercises = {key: exercise for task in rubric.tasks.values() for key, exercise in task.exercises.items()}
+    student, answered = "", []
+    if name.suffix.lower() == ".ipynb":
+        for source in map(source_of, parse_notebook(data)["cells"]):
+            if cell := re.match(r"\s*%%exercise[ \t]+(\S+).*\n", source):
+                answered.append((cell[1], source[cell.end() :].encode()))
+            elif own := re.search(r"(?m)^%student[ \t]+([^\s#]{1,100})", source):
+                student = own[1]
+    else:  # an LMS may put anything before the name, and a copy's number after it
+        patterns = {key: rf"(^|[_ -]){re.escape(key)}([ -]?\(?\d\)?)?" for key in sorted(exercises, key=len)[::-1]}
+        matches = [key for key, pattern in patterns.items() if re.search(f"{pattern}$", name.stem)]
+        answered = [(key, data) for key in matches[:1] if exercises[key].file_name.endswith(name.suffix or "?")]
+    texts: dict[str, str] = {}
+    for key, content in answered:  # of two cells for one exercise, the later
+        if exercise := exercises.get(key):
+            text = answer_texts({exercise.file_name: content})[exercise.file_name]
+            texts |= {} if exercise.is_untouched(text) else {key: text}
+    return [
+        HandIn(task=task.id, student=student, files={exercises[key].file_name: texts[key] for key in own_keys})
+        for task in rubric.tasks.values()
+        if (own_keys := texts.keys() & task.exercises.keys())
+    ]

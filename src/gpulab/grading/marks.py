@@ -1,0 +1,135 @@
+"""The instructor's own spreadsheet of marks, comments and extensions; and an LMS's list of arrival times."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from gpulab.errors import GpulabError
+from gpulab.files import require_format
+from gpulab.grading.intake import Received
+from gpulab.grading.roster import Roster, Student
+from gpulab.grading.rubric import Rubric
+from gpulab.grading.sheets import ID_HEADINGS, Entry, append_row, open_workbook, read_table, save_workbook
+
+FORMAT = 1
+_WIDTHS = {
+    "student": 16,
+    "name": 22,
+    "task": 8,
+    "score": 8,
+    "add": 8,
+    "comment": 50,
+    "extension": 18,
+    "arrived": 18,
+    "use": 30,
+}
+_TITLE = (
+    f"GPU Lab marks, format {FORMAT}. Fill in, save, and grade again. score: replaces the grader's. add: points, plus "
+    "or minus. extension: days, or a date. arrived: a date and time. use: the file that counts."
+)
+_ARRIVALS = {
+    "arrived": "arrived|submitted at|submitted|submission time|last modified|time|timestamp|提交时间|上传时间|时间",
+    "file": "file|file name|文件|文件名|附件",
+    "student": ID_HEADINGS,
+    "task": "task",
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: float | None = None
+    add: float = 0.0
+    comment: str = ""
+    extension: datetime | timedelta = timedelta()
+    arrived: datetime | None = None
+    use: str = ""
+
+    def due(self, deadline: datetime | None) -> datetime | None:
+        if isinstance(self.extension, datetime):
+            return self.extension
+        return deadline and deadline + self.extension
+
+
+def _entries(out: Path) -> list[Entry]:
+    """Of marks.xlsx, and of marks.csv for those who prefer that."""
+    entries = []
+    for path in filter(Path.exists, (out / "marks.xlsx", out / "marks.csv")):
+        found, title = read_table(path, {name: name for name in _WIDTHS}, ["student", "task"])
+        if version := re.search(r"GPU Lab marks\W+format (\d+)", title):
+            require_format({"format": int(version[1])}, FORMAT, path)
+        entries += found
+    return entries
+
+
+def _mark(entry: Entry) -> Mark:
+    in_days = re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d\d?)?) ?(?:d|days?|天)?", entry["extension"])
+    extension = timedelta(days=float(in_days[1].replace(",", "."))) if in_days else entry.time("extension")
+    numbers = entry.number("score"), entry.number("add") or 0.0
+    return Mark(*numbers, entry["comment"], extension or timedelta(), entry.time("arrived"), entry["use"])
+
+
+def read_marks(out: Path, everyone: Roster, rubric: Rubric) -> tuple[dict[tuple[str, str], Mark], list[str]]:
+    """By student's ID and task; and a warning for each row that applies to nobody."""
+    marks: dict[tuple[str, str], Mark] = {}
+    warnings = []
+    for entry in _entries(out):
+        if (mark := _mark(entry)) == Mark():
+            continue
+        student, task = everyone.by_id(entry.student()), entry["task"].lower()
+        if task not in rubric.tasks:
+            raise entry.refuse("task", f"which is none of {', '.join(rubric.tasks)}")
+        if not student:
+            warnings.append(f"{entry.place} is not applied: nobody in the class has the ID {entry['student']!r}.")
+        elif marks.setdefault((student.id, task), mark) != mark:
+            raise entry.refuse("student", f"who has another row for {task} that says something else. Keep one")
+    return marks, warnings
+
+
+def offer_rows(out: Path, wanted: Sequence[tuple[Student, str]]) -> None:
+    """Add an empty row to marks.xlsx for each student and task that has none. No filled cell is ever touched."""
+    import openpyxl
+
+    path, everyone = out / "marks.xlsx", Roster(tuple({student: None for student, _ in wanted}))
+    present = {(everyone.by_id(entry.student()), entry["task"].lower()) for entry in _entries(out)}
+    if not (missing := [pair for pair in wanted if pair not in present]) and path.exists():
+        return
+    workbook = open_workbook(path) if path.exists() else openpyxl.Workbook()
+    sheet = workbook.worksheets[0]
+    if not path.exists():
+        sheet.append([_TITLE])
+        sheet.append(list(_WIDTHS))
+        sheet.title, sheet.freeze_panes = "marks", "D3"
+        for cell, width in zip(sheet[2], _WIDTHS.values(), strict=True):
+            cell.font, sheet.column_dimensions[cell.column_letter].width = openpyxl.styles.Font(bold=True), width
+    rows = ([str(value).strip().lower() for value in row] for row in sheet.iter_rows(values_only=True))
+    headings = next((row for row in rows if "student" in row and "task" in row), None)
+    if not headings or any(cell.data_type == "f" for each in workbook for row in each.iter_rows() for cell in row):
+        # Saving it from here would drop the values that a spreadsheet computed.
+        raise GpulabError(f"{path} has formulas or a new layout, so rows for new hand-ins are yours to add.")
+    for student, task in missing:
+        append_row(sheet, [{"student": student.id, "name": student.name, "task": task}.get(name) for name in headings])
+    save_workbook(path, workbook)
+
+
+def with_arrivals(path: Path, received: Sequence[Received], roster: Roster) -> tuple[list[Received], list[str]]:
+    """The hand-ins with the times that a list gives by file or by student; and a warning for each that it lacks."""
+    entries = [entry for entry in read_table(path, _ARRIVALS, ["arrived"])[0] if entry["arrived"] not in ("", "-")]
+    if not any(entry["file"] or entry["student"] for entry in entries):
+        raise GpulabError(f"{path} needs a column `file` or `student` beside its times.")
+    listed = Roster(tuple({Student(entry.student()): None for entry in entries if entry["student"]}))
+    dated, warnings = [], []
+    for each in received:
+        student = roster.identify(Student(each.hand_in.student, each.hand_in.name), each.origin)[0]
+        row, parts = listed.by_id(student.id), PurePosixPath(each.origin).parts
+        ours = [entry for entry in entries if entry["task"].lower() in ("", each.hand_in.task)]
+        ours = [entry for entry in ours if not entry["student"] or (row and entry.student() == row.id)]
+        by_file = [entry for entry in ours if entry["file"] in (*parts, each.origin)]
+        times = [time for entry in by_file or [e for e in ours if e["student"]] if (time := entry.time("arrived"))]
+        if not times:
+            warnings.append(f"{path.name} has no time for {each.origin}, so the file's date is used.")
+        dated.append(msgspec.structs.replace(each, arrived=max(times), listed=True) if times else each)
+    return dated, warnings

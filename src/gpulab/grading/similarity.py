@@ -1,0 +1,79 @@
+"""Finds answers that are near copies. Names, numbers, spacing and comments make no difference."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+from gpulab.exercises.spec import Exercise
+from gpulab.files import read_text
+
+SOLUTION = "the published solution"
+ALIKE = 0.85  # of the shorter answer's runs
+RUN = 10  # tokens
+# An answer with fewer runs of its own than this, beyond the starter's, has only one natural form.
+NATURAL_RUNS = 100
+_SHARED_COMMENT_CHARACTERS = 80
+_CROWD = 8
+_COMMENTS = {"hip": re.compile(r"//.*|/\*[\s\S]*?\*/"), "python": re.compile(r'#.*|"""[\s\S]*?"""')}
+_TOKEN = re.compile(r"[A-Za-z_]\w*|\.?\d[\w.]*|\S")
+_NOISE = {"const", "{", "}", "__restrict__", "static", "inline", "unsigned"}
+_FIXED = re.compile(r"for|while|if|else|return|float\d?|def|in|range|tl|__\w+|atomic\w+|hip\w+|warpSize|\w+(Idx|Dim)")
+
+
+@dataclass(frozen=True)
+class Flag:
+    exercise: str
+    students: tuple[str, ...]
+    like_solution: bool
+    likeness: float
+
+
+def _comment_pattern(exercise: Exercise) -> re.Pattern[str]:
+    return _COMMENTS["hip" if exercise.language == "hip" else "python"]
+
+
+def _runs(exercise: Exercise, code: str) -> set[str]:
+    """Every stretch of RUN tokens, with its names numbered in the order in which they appear in it."""
+    tokens = [token for token in _TOKEN.findall(_comment_pattern(exercise).sub(" ", code)) if token not in _NOISE]
+    plain = ["0" if re.match(r"\.?\d", token) else token for token in tokens]
+    named = {token for token in set(plain) if token.isidentifier() and not _FIXED.fullmatch(token)}
+    runs = set()
+    for first in range(len(plain) - RUN + 1):
+        numbers: dict[str, str] = {}
+        stretch = plain[first : first + RUN]
+        runs.add(" ".join(numbers.setdefault(t, f"${len(numbers)}") if t in named else t for t in stretch))
+    return runs
+
+
+def _comments(exercise: Exercise, code: str) -> set[str]:
+    return {" ".join(comment.split()) for comment in _comment_pattern(exercise).findall(code)}
+
+
+def near_copies(exercise: Exercise, answers: Mapping[str, str]) -> list[Flag]:
+    """`answers` is by student. Those that resemble each other are one flag."""
+    starter = read_text(exercise.starter) if exercise.starter.exists() else ""
+    texts = {**answers, **({SOLUTION: read_text(exercise.solution)} if exercise.solution.exists() else {})}
+    given_runs, given_comments = _runs(exercise, starter), _comments(exercise, starter)
+    runs = {name: _runs(exercise, text) - given_runs for name, text in texts.items()}
+    comments = {name: _comments(exercise, text) - given_comments for name, text in texts.items()}
+    # What most of a class wrote comes from the lesson, and says nothing about two of them.
+    counts = Counter(run for name in answers for run in runs[name])
+    usual = {run for run, count in counts.items() if count >= max(_CROWD, len(answers) / 2)}
+
+    def likeness(one: str, other: str) -> float:
+        first, second = (runs[name] - (set() if other == SOLUTION else usual) for name in (one, other))
+        shorter = min(len(first), len(second))
+        same_words = sum(map(len, comments[one] & comments[other])) >= _SHARED_COMMENT_CHARACTERS
+        return len(first & second) / shorter if shorter >= NATURAL_RUNS or (shorter and same_words) else 0.0
+
+    copied = {name: share for name in answers if SOLUTION in texts and (share := likeness(name, SOLUTION)) >= ALIKE}
+    flags = [Flag(exercise.id, tuple(copied), True, min(copied.values()))] if copied else []
+    groups: list[tuple[set[str], float]] = []
+    for pair in combinations(answers, 2):
+        if not copied.keys() >= set(pair) and (share := likeness(*pair)) >= ALIKE:
+            touching = [group for group in groups if group[0].intersection(pair)]
+            merged = set(pair).union(*(names for names, _ in touching)), min([share, *(low for _, low in touching)])
+            groups = [*(group for group in groups if group not in touching), merged]
+    return flags + [Flag(exercise.id, tuple(sorted(names)), False, share) for names, share in groups]

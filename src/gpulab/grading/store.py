@@ -1,0 +1,61 @@
+"""What the grader remembers in OUT/private/: the seed, every hand-in that it has seen, and each answer's result."""
+
+import json
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from gpulab.errors import GpulabError
+from gpulab.files import read_text, require_format, write_whole
+from gpulab.grading.intake import Received, Refused
+from gpulab.grading.roster import Student
+
+FORMAT = 1
+
+
+class Gradebook(msgspec.Struct):
+    format: int = FORMAT
+    received: dict[str, Received] = {}  # by digest
+    refused: dict[str, list[Refused]] = {}  # by folder, as of its last grading
+    roster: tuple[Student, ...] = ()
+
+    def add(self, received: Received) -> None:
+        """A file that was copied or downloaded again keeps the date with which it was first seen."""
+        known = self.received.get(received.digest)
+        if not known or received.listed or (not known.listed and received.arrived < known.arrived):
+            self.received[received.digest] = received
+
+
+@dataclass(frozen=True)
+class Store:
+    out: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.out / "private"
+
+    def seed(self, given: Path | None = None) -> bytes:
+        """Made on first use, and never changed: a regrade must draw the same inputs."""
+        path = given or self.folder / "seed"
+        if not given and not path.exists():
+            write_whole(path, secrets.token_hex(32) + "\n")
+            os.chmod(path, 0o600)
+        if len(text := read_text(path).strip()) < 16:
+            raise GpulabError(f"The seed in {path} could be guessed. Put 16 or more random characters there.")
+        return text.encode()
+
+    def load(self) -> Gradebook:
+        path = self.folder / "gradebook.json"
+        if not path.exists():
+            return Gradebook()
+        try:
+            require_format(data := json.loads(read_text(path)), FORMAT, path)
+            return msgspec.convert(data, Gradebook)
+        except ValueError as error:
+            raise GpulabError(f"{path} is damaged ({error}). Remove it, and grade each task's folder again.") from None
+
+    def save(self, gradebook: Gradebook) -> None:
+        write_whole(self.folder / "gradebook.json", msgspec.json.encode(gradebook))
