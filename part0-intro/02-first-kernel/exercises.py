@@ -1,12 +1,12 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output, sizes
+from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output, sizes, unseen
 
 ROUNDING = 2.0**-24  # the largest relative error of one float32 operation
 
 
 def vector_add_cases(rng, target):
-    for n in sizes(target):
+    for n in sizes(target, rng):
         a, b = rng.standard_normal((2, n), np.float32)
         expected = a.astype(np.float64) + b
         yield Case(f"n = {n:,}", {"a": a, "b": b, "out": Output(expected, ROUNDING * abs(expected)), "n": n})
@@ -14,7 +14,7 @@ def vector_add_cases(rng, target):
 
 def scale_add_cases(rng, target):
     budget = Budget("threads", 1024, "Keep the one launch of 4 blocks of 256, and loop inside the kernel.")
-    for n in sizes(target):
+    for n in sizes(target, rng):
         alpha = float(np.float32(rng.uniform(2, 3)))
         x, y = rng.uniform(1, 2, (2, n)).astype(np.float32)
         expected = alpha * x.astype(np.float64) + y
@@ -23,7 +23,8 @@ def scale_add_cases(rng, target):
 
 
 def add_bias_cases(rng, target):
-    for rows, cols in [(1, 1), (2, 3), (3, 2), (1, 33), (31, 1), (9, 65), (65, 31), (63, 1031), (1031, 63)]:
+    drawn = unseen(rng, 34, 99), unseen(rng, 66, 199)
+    for rows, cols in [(1, 1), (2, 3), (3, 2), (1, 33), (31, 1), (9, 65), (65, 31), drawn, (63, 1031), (1031, 63)]:
         matrix, bias = rng.standard_normal((rows, cols), np.float32), rng.standard_normal(cols, np.float32)
         expected = matrix.astype(np.float64) + bias
         out = Output(expected, ROUNDING * abs(expected))
@@ -33,7 +34,7 @@ def add_bias_cases(rng, target):
 
 
 def reverse_cases(rng, target):
-    for n in sizes(target):
+    for n in sizes(target, rng):
         x = rng.standard_normal(n, np.float32)
         yield Case(f"n = {n:,}", {"in": x, "out": Output(x[::-1]), "n": n})
 

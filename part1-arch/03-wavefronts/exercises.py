@@ -1,10 +1,10 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output, sizes
+from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output, sizes, unseen
 
 
 def wave_and_lane_cases(rng, target):
-    for width, height in [(1, 1), (8, 3), (70, 1), (16, 16), (24, 5), (3, 100), (128, 8)]:
+    for width, height in [(1, 1), (8, 3), (70, 1), (16, 16), (24, 5), (3, 100), (unseen(rng, 9, 90), 11), (128, 8)]:
         wave, lane = np.divmod(np.arange(width * height).reshape(height, width), target.wave_size)
         outputs = {"wave": Output(wave, dtype=np.int32), "lane": Output(lane, dtype=np.int32)}
         yield Case(f"width = {width}, height = {height}", {**outputs, "width": width, "height": height})
@@ -21,6 +21,7 @@ def repeat_values_cases(rng, target):
     yield case([2, 0, 3], "runs of 2, 0 and 3")
     yield case([31, 33, 63, 65, 257], "runs of 31, 33, 63, 65 and 257")
     yield case(rng.integers(0, 9, 1027), "1,027 short runs")
+    yield case(rng.integers(0, 40, runs := unseen(rng, 30, 200)), f"{runs} runs")
     lengths = rng.integers(20, 60, 512)
     lengths[5::64] = 8000
     advice = "A wave goes round as often as its longest run. Let the lanes of a wave share one run."
@@ -28,7 +29,7 @@ def repeat_values_cases(rng, target):
 
 
 def sign_bits_cases(rng, target):
-    for n in sizes(target):
+    for n in sizes(target, rng):
         x = rng.standard_normal(n, np.float32)
         x[0], x[-1] = -1, 1 if n > 1 else -1
         x[n // 2 : -1 : 7] = 0
@@ -37,7 +38,7 @@ def sign_bits_cases(rng, target):
 
 
 def keep_positive_cases(rng, target):
-    for rows, cols in [(1, 1), (1, 31), (2, 33), (3, 63), (2, 65), (5, 257), (67, 1027)]:
+    for rows, cols in [(1, 1), (1, 31), (2, 33), (3, 63), (2, 65), (5, 257), (6, unseen(rng, 258, 999)), (67, 1027)]:
         x = rng.standard_normal((rows, cols), np.float32)
         x[:, 3::11], x[:, -1] = 0, 0.5
         kept = np.take_along_axis(np.maximum(x, 0), np.argsort(x <= 0, axis=1, kind="stable"), axis=1)

@@ -1,13 +1,17 @@
 import numpy as np
 
-from gpulab.exercises.spec import EMULATED_PRIME, Budget, Case, Exercise, Mistake, Output, sizes
+from gpulab.exercises.spec import EMULATED_PRIME, Budget, Case, Exercise, Mistake, Output, sizes, unseen
 
 # The last has the budgets. Its rows are a whole number of cache lines, so that its counts can be worked by hand.
 SHAPES = ((1, 1), (1, 33), (31, 2), (3, 65), (63, 257), (1027, 5), (5, 1027), (192, 512))
 
 
+def shapes(rng):
+    return [*SHAPES[:-1], (unseen(rng, 34, 99), unseen(rng, 66, 199)), SHAPES[-1]]
+
+
 def scale_rows_cases(rng, target):
-    for rows, cols in SHAPES:
+    for rows, cols in shapes(rng):
         x, factors = rng.standard_normal((rows, cols), np.float32), rng.standard_normal(rows, np.float32)
         budget = Budget("global_transactions", x.size // 8, "Neighbouring lanes should take neighbouring columns.")
         arguments = {"in": x, "factors": factors, "out": Output(x * factors[:, None]), "rows": rows, "cols": cols}
@@ -15,7 +19,7 @@ def scale_rows_cases(rng, target):
 
 
 def column_sums_cases(rng, target):
-    for rows, cols in SHAPES:
+    for rows, cols in shapes(rng):
         x = rng.integers(1, 1000, (rows, cols)).astype(np.float32)  # small whole numbers add exactly
         advice = "The lanes of a wave should read along one row, and keep their totals in registers."
         budget = Budget("global_transactions", x.size // 20, advice)
@@ -25,7 +29,7 @@ def column_sums_cases(rng, target):
 
 def slice_cases(rng, target):
     small = [(0, 4), (0, 1), (0, 7), (4, 33), (1, 8), (2, 65), (3, 257), (0, 1025), (5, 1027)]
-    for first, n in [*small, (8, EMULATED_PRIME)]:
+    for first, n in [*small, (unseen(rng, 0, 15), unseen(rng, 1028, 6000)), (8, EMULATED_PRIME)]:
         x = rng.standard_normal(first + n, np.float32)
         budget = Budget("instructions", n // 50, "Keep the float4 where it is allowed.")
         arguments = {"in": x, "out": Output(x[first:]), "first": first, "n": n}
@@ -34,7 +38,7 @@ def slice_cases(rng, target):
 
 def split_channels_cases(rng, target):
     budgeted = 16_384
-    for n in sorted([*sizes(target), budgeted]):
+    for n in sorted([*sizes(target, rng), budgeted]):
         x = rng.standard_normal((n, 4), np.float32)
         budget = Budget("global_bytes_moved", 36 * n, "Load each pixel with one instruction, as a float4.")
         yield Case(f"n = {n:,}", {"pixels": x, "planes": Output(x.T), "n": n}, (budget,) if n == budgeted else ())

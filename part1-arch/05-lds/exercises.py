@@ -1,12 +1,12 @@
 import numpy as np
 
-from gpulab.exercises.spec import AWKWARD_SIZES, Budget, Case, Exercise, Mistake, Output
+from gpulab.exercises.spec import AWKWARD_SIZES, Budget, Case, Exercise, Mistake, Output, unseen
 
 WINDOW, DIGITS = 16, 16  # as in the starters
 
 
 def window_sums_cases(rng, target):
-    for n in (*AWKWARD_SIZES, 20_011):
+    for n in (*AWKWARD_SIZES, unseen(rng, 1028, 3000), 20_011):
         x = rng.integers(1, 1000, n + WINDOW - 1).astype(np.float32)  # small whole numbers add exactly
         budget = Budget("global_bytes_used", 9 * n, "Load each element once a block, and read the windows from LDS.")
         out = Output(np.convolve(x, np.ones(WINDOW), "valid"))
@@ -14,7 +14,7 @@ def window_sums_cases(rng, target):
 
 
 def ranks_cases(rng, target):
-    for n in (1, 33, 65, 128, 256, 257, 515):
+    for n in (1, 33, 65, 128, 256, 257, unseen(rng, 258, 320), 515):
         x = rng.integers(-n, n, n).astype(np.float32)  # with ties
         budget = Budget("global_bytes_used", n * n // 16, "Keep the tile: a block should load each element once.")
         ranks = Output(np.searchsorted(np.sort(x), x), dtype=np.int32)
@@ -22,7 +22,7 @@ def ranks_cases(rng, target):
 
 
 def count_digits_cases(rng, target):
-    for rows, cols in [(1, 1), (3, 33), (20, 65), (300, 2), (5, 257), (64, 512)]:
+    for rows, cols in [(1, 1), (3, 33), (20, 65), (300, 2), (5, 257), (7, unseen(rng, 66, 400)), (64, 512)]:
         digits = rng.integers(0, DIGITS, (rows, cols), np.int32)
         counts = Output([(digits == digit).sum(axis=0) for digit in range(DIGITS)], dtype=np.int32)
         budgets = (
@@ -34,7 +34,17 @@ def count_digits_cases(rng, target):
 
 
 def transpose_cases(rng, target):
-    shapes = [(1, 1), (2, 3), (1, 65), (33, 1), (31, 33), (65, 63), (130, 257), (256, 384)]
+    shapes = [
+        (1, 1),
+        (2, 3),
+        (1, 65),
+        (33, 1),
+        (31, 33),
+        (65, 63),
+        (unseen(rng, 34, 99), unseen(rng, 66, 129)),
+        (130, 257),
+        (256, 384),
+    ]
     for rows, cols in [*shapes, *([(2003, 1027)] if target.gpu else [])]:
         x = rng.standard_normal((rows, cols), np.float32)
         budgets = (

@@ -1,12 +1,12 @@
 import numpy as np
 
-from gpulab.exercises.spec import AWKWARD_SIZES, Budget, Case, CodeBudget, Exercise, Mistake, Output, sizes
+from gpulab.exercises.spec import AWKWARD_SIZES, Budget, Case, CodeBudget, Exercise, Mistake, Output, sizes, unseen
 
 LAGS, RADIUS = 40, 8
 
 
 def gelu_cases(rng, target):
-    for n in (*AWKWARD_SIZES, 20_011):
+    for n in (*AWKWARD_SIZES, unseen(rng, 1028, 6000), 20_011):
         x = 2 * rng.standard_normal(n, np.float32)
         exact = x.astype(np.float64)
         expected = 0.5 * exact * (1 + np.tanh(np.sqrt(2 / np.pi) * (exact + 0.044715 * exact**3)))
@@ -15,7 +15,7 @@ def gelu_cases(rng, target):
 
 
 def smooth_cases(rng, target):
-    for n in (*AWKWARD_SIZES, 8193, 40_009):
+    for n in (*AWKWARD_SIZES, unseen(rng, 1028, 6000), 8193, 40_009):
         x = rng.integers(1, 1000, n).astype(np.float32)  # whole numbers, so every order of addition is exact
         expected = np.convolve(x.astype(np.float64), np.ones(2 * RADIUS + 1))[RADIUS:-RADIUS]
         advice = "Each block loads 16 elements that it has no output for. A larger tile spreads that cost."
@@ -24,7 +24,7 @@ def smooth_cases(rng, target):
 
 
 def autocorrelate_cases(rng, target):
-    for rows, cols in [(1, 1), (3, 2), (41, 33), (83, 65), (97, 257)]:
+    for rows, cols in [(1, 1), (3, 2), (41, 33), (83, 65), (unseen(rng, 42, 90), unseen(rng, 34, 99)), (97, 257)]:
         x = rng.integers(1, 100, (rows, cols)).astype(np.float32)  # the sums stay below 2^24, so they are exact
         exact = x.astype(np.float64)
         expected = np.array([(exact[k:] * exact[: max(rows - k, 0)]).sum(axis=0) for k in range(LAGS)])
@@ -35,7 +35,7 @@ def autocorrelate_cases(rng, target):
 
 
 def multiply_cases(rng, target):
-    for n in sizes(target):
+    for n in sizes(target, rng):
         a, b = rng.integers(1, 4000, (2, n)).astype(np.float32)
         advice = "Neighbouring threads should read neighbouring elements: space a thread's loads a whole block apart."
         budgets = (Budget("global_bytes_moved", 13 * n, advice),) if n > 100_000 else ()

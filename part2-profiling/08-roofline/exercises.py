@@ -45,7 +45,7 @@ def predict_cases(rng, target):
 
 
 def fuse_gate_cases(rng, target):
-    for n in sizes(target):
+    for n in sizes(target, rng):
         x, y, gate = (rng.integers(-800, 800, (3, n)) / 8).astype(np.float32)  # so that the result is exact
         x[-1], y[-1], gate[-1] = 1, 2, 3
         out = Output(np.maximum(x.astype(np.float64) + y, 0) * gate)

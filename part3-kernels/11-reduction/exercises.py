@@ -1,6 +1,6 @@
 import numpy as np
 
-from gpulab.exercises.spec import EMULATED_PRIME, Budget, Case, Exercise, Mistake, Output, sizes
+from gpulab.exercises.spec import EMULATED_PRIME, Budget, Case, Exercise, Mistake, Output, sizes, unseen
 
 
 def exact_addends(rng, shape, count):
@@ -13,7 +13,7 @@ def exact_addends(rng, shape, count):
 
 
 def count_above_cases(rng, target):
-    for n in sizes(target):
+    for n in sizes(target, rng):
         x = rng.standard_normal(n, np.float32)
         threshold = float(x[n // 2]) if n > 1 else float(x[0] - 1)  # one element equals it
         x[[0, -1]] = threshold + 1  # so that losing either end shows
@@ -22,7 +22,7 @@ def count_above_cases(rng, target):
 
 
 def block_max_cases(rng, target):
-    for n in (1, 31, 33, 63, 65, 257, 1027):
+    for n in (1, 31, 33, 63, 65, 257, 1027, unseen(rng, 1028, 6000)):
         x = -rng.uniform(1, 1000, n).astype(np.float32)
         x[-1] = -0.5
         yield Case(
@@ -42,7 +42,16 @@ def row_sums_cases(rng, target):
         return Case(f"rows = {rows}, cols = {cols}{label}", {"in": x, "out": out, "rows": rows, "cols": cols})
 
     yield case(", all ones", np.ones((1, 64), np.float32))
-    for shape in [(1, 1), (1, 31), (2, 33), (3, 63), (5, 65), (33, 257), (1031, 67)]:
+    for shape in [
+        (1, 1),
+        (1, 31),
+        (2, 33),
+        (3, 63),
+        (5, 65),
+        (33, 257),
+        (unseen(rng, 6, 40), unseen(rng, 66, 300)),
+        (1031, 67),
+    ]:
         yield case("", exact_addends(rng, shape, shape[1]))
 
 
@@ -52,7 +61,7 @@ def reduce_sum_cases(rng, target):
             f"n = {x.size:,}, {label}", {"in": x, "out": Output([x.sum(dtype=np.float64)], tolerance), "n": x.size}
         )
 
-    for n in sizes(target):
+    for n in sizes(target, rng):
         if n == 33:  # the classic bug reads best with round numbers
             yield case("all ones", np.ones(64, np.float32))
         yield case("random", exact_addends(rng, n, n))
@@ -62,7 +71,7 @@ def reduce_sum_cases(rng, target):
 
 
 def dot_product_cases(rng, target):
-    for n in sizes(target):
+    for n in sizes(target, rng):
         a, b = exact_addends(rng, n, 2 * n), rng.integers(1, 3, n).astype(np.float32)
         budgets = (
             Budget("atomics", n // 1000, "Add up more in each thread, wave or block before the atomic."),
