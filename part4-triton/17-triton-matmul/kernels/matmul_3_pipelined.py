@@ -1,0 +1,7 @@
+"""Matmul, rung 3: three stages. The loads for later turns of the loop are under way while this one multiplies."""
+
+from matmul_1_dot import launch
+
+
+def solve(a, b, out):
+    launch(a, b, out, tile=128, num_stages=3)

@@ -1,0 +1,167 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+
+from gpulab.exercises.spec import BFLOAT16, BFloat16, Budget, Case, Exercise, Mistake, Output
+
+REFERENCE = runpy.run_path(str(Path(__file__).with_name("reference.py")))
+HALF, BRAIN = REFERENCE["UNITS"]["float16"], REFERENCE["UNITS"]["bfloat16"]
+
+
+def halves(rng, *shape):
+    return rng.standard_normal(shape).astype(np.float16)
+
+
+def exact(*arrays):
+    return [(x.values if isinstance(x, BFloat16) else x).astype(np.float64) for x in arrays]
+
+
+def odd(rng, low, high):
+    return int(2 * rng.integers(low // 2, high // 2) + 1)
+
+
+def forward_case(rng, n_queries, n_keys, d, causal, level=0, narrow=False, budgets=()):
+    """`level` is added to every score, through the first column of q and k, which should change nothing."""
+    q, k, v = halves(rng, n_queries, d), halves(rng, n_keys, d), halves(rng, n_keys, d)
+    if level:
+        q[:, 0], k[:, 0] = level / 10, 10 * d**0.5
+    if narrow:
+        q, k, v = map(BFloat16, (q, k, v))
+    visible = np.tri(n_queries, n_keys, n_keys - n_queries if causal else n_keys, dtype=bool)
+    judged = REFERENCE["forward"](np, *exact(q, k, v), visible, BRAIN if narrow else HALF)
+    label = f"{n_queries} queries, {n_keys} keys, d = {d}"
+    label += f", scores near {level}" if level else ", bfloat16" if narrow else ""
+    return Case(label, {"q": q, "k": k, "v": v, "out": Output(*judged, BFLOAT16 if narrow else np.float16)}, budgets)
+
+
+def any_length_cases(rng, target):
+    for shape in [(64, 64, 64), (64, 41, 64), (33, 64, 64), (1, 1, 64), (odd(rng, 34, 90), odd(rng, 66, 160), 128)]:
+        yield forward_case(rng, *shape, causal=False)
+    for level in (200, -200):  # beyond what exp can take in float32
+        yield forward_case(rng, 33, 41, 64, causal=False, level=level)
+    yield forward_case(rng, 48, 80, 64, causal=False, narrow=True)
+
+
+def causal_cases(rng, target):
+    queries = odd(rng, 34, 90)
+    for shape in [(64, 64, 64), (71, 71, 64), (1, 41, 64), (33, 100, 64), (queries, queries + odd(rng, 2, 70), 128)]:
+        yield forward_case(rng, *shape, causal=True)
+    # In tiles of 64, the mask leaves 3 + 4 + 5 + 6 of the 24.
+    budget = Budget("dot_flops", 18 * 4 * 64**3, "End the loop after the last key that this block's last row sees.")
+    yield forward_case(rng, 256, 384, 64, causal=True, budgets=(budget,))
+
+
+def dv_cases(rng, target):
+    # In tiles of 64, the mask leaves 10 of the 16.
+    budget = Budget("dot_flops", 10 * 4 * 64**3, "Queries before this block's first key see none of it. Skip them.")
+    for n, d in [(32, 64), (1, 64), (71, 64), (odd(rng, 66, 160), 128), (256, 64)]:
+        q, k, v, d_out = (halves(rng, n, d) for _ in range(4))
+        visible = np.tri(n, dtype=bool)
+        _, lse = REFERENCE["softmax_weights"](np, *exact(q, k), visible)
+        dv = Output(*REFERENCE["backward"](np, *exact(q, k, v, d_out), visible, HALF)[2], np.float16)
+        arguments = {"q": q, "k": k, "lse": lse.astype(np.float32), "d_out": d_out, "dv": dv}
+        yield Case(f"n = {n}, d = {d}", arguments, (budget,) if n == 256 else ())
+
+
+def decode_cases(rng, target):
+    drawn = int(rng.integers(2, 5)), int(rng.integers(2, 17)), odd(rng, 34, 150), 160, 128
+    for kv_heads, group, length, capacity, d in [
+        (3, 3, 64, 64, 64),
+        (1, 1, 1, 48, 64),
+        (2, 16, 33, 75, 64),
+        drawn,
+        (3, 3, 200, 256, 64),
+    ]:
+        q, k, v = (
+            halves(rng, kv_heads, group, d),
+            halves(rng, kv_heads, capacity, d),
+            halves(rng, kv_heads, capacity, d),
+        )
+        k[:, length:] = v[:, length:] = np.nan  # a cache holds anything beyond its length
+        heads = zip(*exact(q, k[:, :length], v[:, :length]), strict=True)
+        judged = np.concatenate([REFERENCE["forward"](np, *head, True, HALF) for head in heads], axis=1)
+        arguments = {"q": q.reshape(-1, d), "k": k, "v": v, "length": np.array([length], np.int32)}
+        once = Budget(
+            "elements_loaded",
+            int(1.5 * 2 * kv_heads * length * d),
+            "Each head of a group reads the same keys. Give one program the whole group, as the rows of its tile.",
+        )
+        label = f"{kv_heads * group} heads on {kv_heads}, {length} keys in a cache of {capacity}, d = {d}"
+        yield Case(label, {**arguments, "out": Output(*judged, np.float16)}, (once,) if length == 200 else ())
+
+
+EXERCISES = [
+    Exercise(
+        id="flash-any-length",
+        title="Attention at any length",
+        parameters="q, k, v, out",
+        language="triton",
+        cases=any_length_cases,
+        hints=(
+            "Round the grid up with `triton.cdiv`. Then all three loads and the store need masks.",
+            "A masked load gives a key of zeros, whose score is 0 and whose weight is not.",
+            'After the product: `scores = tl.where(keys[None, :] < n_keys, scores, -float("inf"))`.',
+        ),
+        mistakes=(
+            Mistake("masks only the loads", {"keys[None, :] < n_keys": "keys[None, :] >= 0"}, "41 keys"),
+            Mistake("no other", {"keys[:, None] < n_keys, other=0.0": "keys[:, None] < n_keys"}, "no `other`"),
+            Mistake("a maximum that starts at 0", {'(BLOCK,), -float("inf")': "(BLOCK,), 0.0"}, "scores near -200"),
+            Mistake("total is not rescaled", {"rescale[:, None] * total": "total"}, "expected"),
+        ),
+    ),
+    Exercise(
+        id="flash-causal",
+        title="A causal mask, for a text that has already begun",
+        parameters="q, k, v, out",
+        language="triton",
+        cases=causal_cases,
+        hints=(
+            "There are `earlier = n_keys - n_queries` tokens before the first query. Row i is token `earlier + i`.",
+            "A token sees itself: the mask is `keys[None, :] <= earlier + rows`.",
+            "The block's last row is token `earlier + first + BLOCK - 1`. End the loop just after it, or at `n_keys`.",
+        ),
+        mistakes=(
+            Mistake("aligned at the top left", {"= n_keys - n_queries": "= 0"}, "1 queries, 41 keys"),
+            Mistake("a token cannot see itself", {"<= earlier": "< earlier"}, "expected"),
+            Mistake("stops before the diagonal", {"earlier + first + BLOCK": "earlier + first + 1"}, "100 keys"),
+            Mistake("skips nothing", {"min(earlier + first + BLOCK, n_keys)": "n_keys"}, "the budget is"),
+        ),
+    ),
+    Exercise(
+        id="flash-dv",
+        title="The gradient of the values",
+        parameters="q, k, lse, d_out, dv",
+        language="triton",
+        cases=dv_cases,
+        hints=(
+            "Load this program's keys once. Key j is seen by queries j and later, so the loop starts at `first`.",
+            "`tl.dot(k, tl.trans(q))` has a row for each key and a column for each query. So subtract `lse[None, :]`.",
+            "Zero the weights where the key comes after the query. Then add `tl.dot(weights.to(q.dtype), d_out)`.",
+        ),
+        mistakes=(
+            Mistake("lse along the wrong axis", {"lse[None, :]": "lse[:, None]"}, "expected"),
+            Mistake("the mask is not transposed", {"keys <= rows": "keys >= rows"}, "expected"),
+            Mistake("the forward pass's bounds", {"range(first, n,": "range(0, first + BLOCK,"}, "n = 71"),
+            Mistake("skips nothing", {"range(first, n,": "range(0, n,"}, "the budget is"),
+        ),
+    ),
+    Exercise(
+        id="flash-grouped-decode",
+        title="Decode with grouped heads",
+        parameters="q, k, v, length, out",
+        language="triton",
+        cases=decode_cases,
+        hints=(
+            "Neighbours share: with 9 heads on 3, heads 0, 1 and 2 use the first keys. That is `head // group`.",
+            "A weight of 0 does not silence a value of NaN. Mask the loads by the length, and not by the capacity.",
+            "Launch one program for each KV head. Its rows are the heads `kv_head * group + members`, and those with "
+            "`members < group` are real.",
+        ),
+        mistakes=(
+            Mistake("heads dealt out in turn", {"kv_head * group + members": "members * 3 + kv_head"}, "expected"),
+            Mistake("reads past the length", {"keys[:, None] < length": "keys[:, None] < capacity"}, "got nan"),
+            Mistake("steps by the length", {"kv_head * capacity": "kv_head * tl.load(length_ptr)"}, "cache of 75"),
+        ),
+    ),
+]

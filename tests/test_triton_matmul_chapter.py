@@ -1,0 +1,69 @@
+"""Chapter 17's kernels on awkward shapes, views and bad input, on the detected target."""
+
+from functools import cache
+
+import pytest
+import torch
+
+import gpulab
+from gpulab import tritonkit
+from gpulab.course import course_root
+
+KERNELS = course_root() / "part4-triton/17-triton-matmul/kernels"
+DEVICE = gpulab.target().torch_device
+
+
+@cache
+def load(name):
+    return tritonkit.load(KERNELS / f"{name}.py")
+
+
+def whole_numbers(*shape, dtype=torch.float16):
+    """Their products add up exactly in float32, so the checks need no tolerance."""
+    return torch.randint(-4, 5, shape, device=DEVICE).to(dtype)
+
+
+@pytest.mark.parametrize("name", [file.stem for file in sorted(KERNELS.glob("matmul_*.py"))])
+@pytest.mark.parametrize(("m", "n", "k"), [(1, 1, 1), (1283, 131, 37)])  # 11 rows of tiles: the last group is short
+def test_every_rung_is_exact(name, m, n, k):
+    a, b, out = whole_numbers(m, k), whole_numbers(k, n), torch.full((m, n), torch.nan, device=DEVICE)
+    load(name).solve(a, b, out)
+    assert torch.equal(out.double(), a.double() @ b.double())
+
+
+@pytest.mark.parametrize("arch", ["gfx1100", "gfx942"])
+@pytest.mark.parametrize("config", range(3))
+def test_every_amd_configuration_takes_bfloat16_views(arch, config):
+    with tritonkit.pretend(arch):
+        tuned = tritonkit.load(KERNELS / "matmul_5_autotuned.py")
+    a, b = whole_numbers(300, 80, dtype=torch.bfloat16).cpu()[:, 3:74], whole_numbers(131, 71).bfloat16().cpu().T
+    out = torch.empty(300, 131, dtype=torch.bfloat16)
+    with tritonkit.watch(config=config):
+        tuned.solve(a, b, out)
+    assert torch.equal(out, (a.double() @ b.double()).bfloat16())
+
+
+def test_the_fused_layer_is_torchs():
+    a, b, bias = whole_numbers(70, 48) / 8, whole_numbers(48, 144) / 4, whole_numbers(288)[::2] / 4
+    out = torch.empty(70, 144, device=DEVICE)
+    load("linear_gelu").solve(a, b, bias, out)
+    expected = torch.nn.functional.gelu(a.double() @ b.double() + bias, approximate="tanh")
+    torch.testing.assert_close(out, expected.float())
+
+
+def meta(*shape, dtype=torch.float16):
+    return torch.empty(shape, dtype=dtype, device="meta")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "out", "words"),
+    [
+        (meta(4, 5), meta(6, 7), meta(4, 7), "does not give"),
+        (meta(4, 5, dtype=torch.float32), meta(5, 7), meta(4, 7), "float16"),
+        (meta(4, 5), meta(5, 7), meta(7, 4).T, "contiguous"),
+        (meta(2**16, 2**16), meta(2**16, 1), meta(2**16, 1), "32-bit"),
+    ],
+)
+def test_what_the_kernel_cannot_do_is_refused(a, b, out, words):
+    with pytest.raises(ValueError, match=words):
+        load("matmul_5_autotuned").solve(a, b, out)
