@@ -1,0 +1,116 @@
+"""One port from start to end: rename, list what is left, compile, and run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from gpulab.errors import GpulabError
+from gpulab.files import read_bytes
+from gpulab.hip.build import absolute_flags, include_folders
+from gpulab.porting import file_set, trials
+from gpulab.porting.leftovers import Leftover, find_leftovers
+from gpulab.porting.masking import without_comments
+from gpulab.porting.renaming import choose_hipifier, rename
+from gpulab.porting.trials import Comparison, Compilation
+
+SECONDS = 30.0
+
+
+@dataclass(frozen=True, repr=False)
+class Port:
+    source: Path
+    output: Path  # the source itself, if that was HIP already
+    hipify: str
+    headers: Mapping[Path, Path]  # each local header, and its HIP version
+    kept: tuple[Path, ...]  # copies of the files that were replaced
+    added_lines: int  # at the top of the output
+    leftovers: tuple[Leftover, ...]
+    compiled: tuple[Compilation, ...]
+    comparison: Comparison
+
+    @property
+    def ok(self) -> bool:
+        failed = any(each.ok is False for each in self.compiled) or not all(run.ok for run in self.comparison.runs)
+        return not (self.leftovers or failed or self.comparison.differences)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "source": str(self.source),
+            "output": str(self.output),
+            "hipify": self.hipify,
+            "headers": list(map(str, self.headers.values())),
+            "kept": list(map(str, self.kept)),
+            "added_lines": self.added_lines,
+            "leftovers": [{**asdict(each), "file": str(each.file)} for each in self.leftovers],
+            "compiled": list(map(asdict, self.compiled)),
+            "runs": [run.to_json() for run in self.comparison.runs],
+            "differences": list(self.comparison.differences),
+            "not_compared": self.comparison.skipped or None,
+        }
+
+    def __repr__(self) -> str:
+        from gpulab.porting.wording import describe
+
+        return describe(self)
+
+
+def port(
+    file: str | Path,
+    output: str | Path | None = None,
+    *,
+    hipify: str | None = None,
+    flags: Sequence[str] = (),
+    arguments: Sequence[str] = (),
+    run: bool = True,
+    seconds: float = SECONDS,
+) -> Port:
+    """Write `output`, by default the file's name with .hip. A file that is HIP already is only checked."""
+    source, flags = Path(file).expanduser().resolve(), absolute_flags(flags)
+    read_bytes(source)
+    if source.suffix in (".py", ".ipynb"):
+        raise GpulabError(f"{source.name} is not CUDA C++. Give a .cu file.")
+    if not seconds > 0:
+        raise GpulabError("The limit on time must be above 0.")
+    folders, hipifier = include_folders(flags), choose_hipifier(hipify)
+    original = file_set.read_program(source, folders)
+    if not original[source].strip():
+        raise GpulabError(f"{source} is empty.")
+    check_only = output is None and source.suffix == ".hip"
+    target = source.with_suffix(".hip") if output is None else Path(output).expanduser().resolve()
+    places = {} if check_only else file_set.destinations(list(original), target)
+
+    renamed = dict(zip(original, rename(list(original.values()), hipifier), strict=True))
+    if check_only and any(_code(renamed[path]) != _code(original[path]) for path in original):
+        raise GpulabError(f"{source.name} still uses CUDA's names, and inputs are never changed. Give -o a new name.")
+    added = "" if check_only else file_set.runtime_include(renamed[source])
+    kept = []
+    for path, place in places.items():
+        text = file_set.with_new_includes(path, renamed[path], folders, places)
+        kept.append(file_set.write_keeping(place, added + text if path == source else text))
+
+    compiled = trials.compile_for_amd(target, flags)
+    if not run:
+        comparison = Comparison(skipped="as you asked.")
+    elif not re.search(r"\bmain\s*\(", _code(original[source])):
+        comparison = Comparison(skipped="it has no main().")
+    elif any(each.ok is False for each in compiled):
+        comparison = Comparison(skipped="it does not compile yet.")
+    else:
+        comparison = trials.run_at_both_sizes(target, flags, arguments, seconds)
+    return Port(
+        source=source,
+        output=target,
+        hipify=hipifier,
+        headers={path: place for path, place in places.items() if path != source},
+        kept=tuple(filter(None, kept)),
+        added_lines=added.count("\n"),
+        leftovers=tuple(find_leftovers(original, renamed)),
+        compiled=tuple(compiled),
+        comparison=comparison,
+    )
+
+
+def _code(text: str) -> str:
+    return "".join(without_comments(text).split())

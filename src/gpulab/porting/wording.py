@@ -1,0 +1,73 @@
+"""A port's result, for people."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from gpulab.files import shorten
+from gpulab.hip.diagnostics import quote_line
+
+if TYPE_CHECKING:
+    from gpulab.porting.porter import Port
+    from gpulab.porting.trials import Comparison
+
+_MOST_DIFFERENCES = 4
+
+
+def describe(port: Port) -> str:
+    parts = (_written(port), _leftovers(port), _compiled(port), _compared(port.comparison))
+    return "\n\n".join("\n".join(part) for part in parts)
+
+
+def _written(port: Port) -> Iterator[str]:
+    if port.output == port.source:
+        yield f"{shorten(port.source)} is HIP already, so it is only checked."
+        return
+    tool = "torch's HIPify" if port.hipify == "torch" else port.hipify
+    yield f"Wrote {', '.join(map(shorten, [port.output, *port.headers.values()]))}, renamed by {tool}."
+    if port.added_lines:
+        yield f"It begins with an added #include, so its lines are 1 further down than those of {port.source.name}."
+    yield from (f"The file that it replaced is kept as {shorten(kept)}." for kept in port.kept)
+
+
+def _leftovers(port: Port) -> Iterator[str]:
+    count = len(port.leftovers)
+    yield f"{count} leftover{'s' * (count > 1)} to mend by hand:" if count else "No leftovers."
+    for (kind, message), group in groupby(port.leftovers, lambda each: (each.kind, each.message)):
+        yield ""
+        for each in group:
+            yield f"{shorten(each.file)}:{each.line}: {kind}"
+            yield from quote_line(each.file, each.line)
+        yield textwrap.fill(message, 116, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _compiled(port: Port) -> Iterator[str]:
+    for (ok, detail), group in groupby(port.compiled, lambda each: (each.ok, each.detail)):
+        archs = " and ".join(each.arch for each in group)
+        if ok is None:
+            yield f"Not compiled for {archs}: {detail}"
+        elif ok:
+            yield f"Compiles for {archs}, with {detail}."
+        else:
+            yield f"Does not compile for {archs}:\n{textwrap.indent(detail, '  ')}"
+
+
+def _compared(comparison: Comparison) -> Iterator[str]:
+    where = "on the CPU emulator of " + " and of ".join(run.target.arch for run in comparison.runs)
+    if comparison.skipped:
+        yield f"Not {'compared' if comparison.runs else 'run'} at the two wave sizes: {comparison.skipped}"
+    elif comparison.differences:
+        yield f"The result depends on the wave size, {where}:"
+        yield from (textwrap.indent(each, "  ") for each in comparison.differences[:_MOST_DIFFERENCES])
+        if more := len(comparison.differences[_MOST_DIFFERENCES:]):
+            yield f"  ... and {more} more."
+    else:
+        yield f"The same output at 32 and 64 lanes, {where}."
+        if not any(run.stdout or run.stderr for run in comparison.runs):
+            yield "But it prints nothing, so only its exit status and findings were compared."
+    for run in comparison.runs:
+        if not run.ok:
+            yield from run.remarks()
