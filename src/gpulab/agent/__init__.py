@@ -1,0 +1,1 @@
+"""The optimisation loop: propose, check, measure, keep or reject. docs/optimize.md describes it."""
