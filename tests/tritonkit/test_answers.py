@@ -5,8 +5,10 @@ import textwrap
 
 import numpy as np
 import pytest
+import torch
 
 import gpulab
+from gpulab import tritonkit
 from gpulab.exercises import triton_execution
 from gpulab.exercises.spec import BFLOAT16, BFloat16, Budget, Case, Exercise, Output
 from gpulab.tritonkit import helper
@@ -114,6 +116,7 @@ def test_torch_may_allocate_copy_and_look(check, triton_helper, body):
         ("times(x, out, 2.0, num_warps=32)", "compile-error", "2,048 threads"),
         ("times(x, out, 2.0, num_wraps=4)", "compile-error", "num_wraps"),
         ("import os\nos.abort()", "crash", "signal 6"),
+        ("import os\nopen('0.json', 'w').write('{}')\nos._exit(0)", "crash", "exited with status 0"),
         ("raise SystemExit(0)", "crash", "SystemExit"),
         ("times(x, out 2)", "compile-error", "error at line 19"),
     ],
@@ -158,6 +161,13 @@ def test_isa_runs_an_unknown_file_as_a_script(cli, write):
     assert [kernel["name"] for kernel in kernels] == ["product<K=16>", "product<K=32>"]
     assert 0 < kernels[0]["lds_bytes"] < kernels[1]["lds_bytes"] and kernels[0]["waves_per_simd"] > 0
     assert any(i["text"].startswith("v_mfma") for i in kernels[0]["instructions"])
+
+
+def test_isa_says_when_a_kernel_cannot_be_launched(write):
+    file = write(f"{KERNELS}DEPTHS = [512]\n{MATMUL}", "mine.py", header=False)
+    a = torch.empty(2**16, dtype=torch.half, device="meta")
+    code = tritonkit.compile_call(lambda: tritonkit.load(file).product[(1,)](a, a, 2), "gfx942")
+    assert not code.kernel().fits and code.summary().endswith("can have 65,536. It cannot be launched.")
 
 
 def test_isa_needs_a_launch(write, triton_helper):

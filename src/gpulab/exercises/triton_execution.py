@@ -5,8 +5,9 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,6 +21,27 @@ from gpulab.tritonkit.numbers import bfloat16_bits, bfloat16_values
 
 # Kernels are limited in steps. These only end a loop in the answer's own Python, or a compiler that hangs.
 SECONDS = {"run": 120.0, "compile": 300.0}
+
+
+class _Failed(TypedDict):
+    kind: str
+    line: int | None
+    message: str
+
+
+class _Compiled(TypedDict):
+    passed_over: list[str]  # configurations with too much LDS
+
+
+class _Ran(TypedDict):
+    asked_for_gpu: bool
+
+
+class _Interpreted(_Ran):
+    counts: dict[str, int]
+    origins: dict[str, tuple[str, int, str]]  # by argument: an Origin's name, and for the host's work its line and tool
+    launches: list[str]
+    masked_without_other: bool
 
 
 @dataclass(frozen=True)
@@ -67,7 +89,7 @@ def write_arguments(folder: Path, number: int, case: Case) -> list[dict[str, Any
         extent, strides = _layout(array)
         arguments.append({
             "name": name, "file": str(folder / f"{number}-{name}.in"), "shape": array.shape, "strides": strides,
-            "dtype": BFLOAT16 if narrow else array.dtype.name,
+            "dtype": BFLOAT16 if narrow else array.dtype.name, "extent": extent,
             "poisoned": isinstance(value, Output) and value.initial is None,
         })  # fmt: skip
         flat = poison((extent,), np.uint16 if narrow else array.dtype).copy()
@@ -77,10 +99,22 @@ def write_arguments(folder: Path, number: int, case: Case) -> list[dict[str, Any
     return arguments
 
 
+def _left_by_worker(file: Path) -> bytes:
+    """The answer could have put anything there."""
+    if file.is_symlink() or not file.is_file():
+        raise ValueError("It is no plain file.")
+    return file.read_bytes()
+
+
+def _read_result(file: Path, success: Any) -> dict[str, Any]:
+    data = json.loads(_left_by_worker(file))
+    return dict(msgspec.convert(data, _Failed if "kind" in data else success))
+
+
 def _read_array(file: Path, argument: dict[str, Any]) -> NDArray[Any]:
     narrow = argument["dtype"] == BFLOAT16
-    flat = np.fromfile(file, np.uint16 if narrow else argument["dtype"])
-    if flat.nbytes != Path(argument["file"]).stat().st_size:
+    flat = np.frombuffer(_left_by_worker(file), np.uint16 if narrow else argument["dtype"])
+    if flat.size != argument["extent"]:
         raise ValueError("The file is not whole.")
     array = _view(flat, argument).copy()
     return np.where(array == poison((), np.uint16), poison((), np.float32), bfloat16_values(array)) if narrow else array
@@ -103,13 +137,19 @@ def execute(job: str, source: Path, cases: Sequence[Case], target: Target, archs
         finished = run_job("gpulab.exercises.triton_worker", folder, SECONDS["compile" if target.gpu else job], env)
 
         results, arrays = {}, {}
+        success = _Compiled if job == "compile" else _Ran if target.gpu else _Interpreted
         for key in ("loading", *archs, *map(str, range(len(cases)))):
             try:
-                result = dict(json.loads((folder / f"{key}.json").read_text()))
+                result = _read_result(folder / f"{key}.json", _Failed if key == "loading" else success)
                 if key.isdigit() and "kind" not in result:
                     tensors = [a for a in planned[int(key)]["arguments"] if "file" in a]
                     arrays[key] = {a["name"]: _read_array(folder / f"{key}-{a['name']}.out", a) for a in tensors}
                 results[key] = result
-            except (OSError, ValueError, TypeError):  # the worker ended before or while it wrote this
+            except (
+                OSError,
+                ValueError,
+                TypeError,
+                msgspec.ValidationError,
+            ):  # the worker ended before or while it wrote this
                 continue
         return Job(results, arrays, finished)

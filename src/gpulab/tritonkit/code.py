@@ -45,6 +45,14 @@ class TritonKernel(Kernel):
         return occupancy(self.arch, self.vgprs, self.lds_bytes, self.max_block_size, self.sgprs)
 
 
+@dataclass(frozen=True)
+class TritonCode(MachineCode):
+    def summary(self) -> str:
+        limit = architecture(self.arch).lds_bytes
+        refused = [too_much_lds(k.name, k.lds_bytes, self.arch) for k in self.kernels if k.lds_bytes > limit]
+        return "\n".join([super().summary(), *(f"{text} It cannot be launched." for text in refused)])
+
+
 def too_much_lds(name: str, lds_bytes: int, arch: str) -> str:
     return f"{name} needs {lds_bytes:,} bytes of LDS, and a block on {arch} can have {architecture(arch).lds_bytes:,}."
 
@@ -69,4 +77,4 @@ def assemble(
         }
         kernel = TritonKernel(**facts, constants=one.constants)
         kernels.append(replace(kernel, waves_per_simd=kernel.occupancy().waves_per_simd))
-    return MachineCode(source, arch, f"Triton {version}", tuple(kernels), "\n".join(one.assembly for one in compiled))
+    return TritonCode(source, arch, f"Triton {version}", tuple(kernels), "\n".join(one.assembly for one in compiled))

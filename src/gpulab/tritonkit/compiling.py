@@ -1,6 +1,7 @@
 """Compiles what some code would launch for an AMD GPU, in this process. Nothing is run."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +40,21 @@ def _alignment(call: Call) -> int:
     return sum(type(value) is int and value % 16 == 0 for value in values)
 
 
+def _size(call: Call) -> int:
+    """It grows with the tiles, the waves and the stages."""
+    return prod(value for value in call.constants.values() if type(value) is int and value > 0)
+
+
 def worth_compiling(launches: Sequence[list[Call]]) -> list[list[Call]]:
-    """For each kernel its last launch, which is the largest case's, and its best aligned one."""
+    """For each kernel, the launches likeliest to be refused: its largest, and its best aligned. Later ones win ties."""
     by_kernel: dict[int, list[list[Call]]] = {}
-    for calls in reversed(launches):
-        by_kernel.setdefault(id(calls[0].kernel), []).append(calls)
-    pairs = [(own[0], max(own, key=lambda calls: _alignment(calls[0]))) for own in reversed(by_kernel.values())]
-    return list({id(calls): calls for pair in pairs for calls in pair}.values())
+    for calls in launches:
+        by_kernel.setdefault(id(calls[0].kernel), []).insert(0, calls)
+    chosen = []
+    for own in by_kernel.values():
+        chosen.append(max(own, key=lambda calls: (_size(calls[0]), _alignment(calls[0]))))
+        chosen.append(max(own, key=lambda calls: (_alignment(calls[0]), _size(calls[0]))))
+    return list({id(calls): calls for calls in chosen}.values())
 
 
 def compile_launch(call: Call, arch: str) -> Compiled:

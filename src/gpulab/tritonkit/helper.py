@@ -24,6 +24,7 @@ from gpulab.machine.process import OUTPUT_LIMIT, Finished, is_confined, run_chil
 
 # Threads would not survive a fork, and blocks are too small to gain from them.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TRITON_INTERPRET": "0"}
+_GRACE_SECONDS = 60  # for the helper to start
 _helper: list[subprocess.Popen[str]] = []
 _lock = threading.Lock()
 
@@ -65,7 +66,7 @@ def _forked(module: str, folder: Path, seconds: float, env: Mapping[str, str]) -
     assert helper.stdin
     with _lock, contextlib.suppress(OSError):
         print(json.dumps([module, str(folder), seconds, env]), file=helper.stdin, flush=True)
-    exceeded = None
+    exceeded, deadline = None, time.monotonic() + seconds + _GRACE_SECONDS
     try:
         while not (folder / "status").exists():
             if helper.poll() is not None and not (folder / "pid").exists():
@@ -73,6 +74,9 @@ def _forked(module: str, folder: Path, seconds: float, env: Mapping[str, str]) -
             if sum(file.stat().st_size for file in outputs if file.exists()) > OUTPUT_LIMIT:
                 exceeded = "output"
                 _kill(folder)
+            if time.monotonic() > deadline:  # the job has put off its alarm, or lost the fork that reports on it
+                _kill(folder)
+                return Finished(-signal.SIGKILL, "", "", "time")
             time.sleep(0.01)
     except KeyboardInterrupt:
         _kill(folder)
