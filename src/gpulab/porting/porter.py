@@ -93,7 +93,7 @@ def port(
     compiled = trials.compile_for_amd(target, flags)
     if not run:
         comparison = Comparison(skipped="as you asked.")
-    elif not re.search(r"\bmain\s*\(", _code(original[source])):
+    elif not re.search(r"\bmain\s*\(", without_comments(original[source])):
         comparison = Comparison(skipped="it has no main().")
     elif any(each.ok is False for each in compiled):
         comparison = Comparison(skipped="it does not compile yet.")

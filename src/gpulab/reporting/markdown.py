@@ -31,11 +31,6 @@ class Draft:
     def __repr__(self) -> str:
         return self.markdown
 
-    def _repr_markdown_(self) -> str:
-        """As a quotation, so that its headings stay out of a notebook's own outline."""
-        quoted = re.sub(r"(?m)^", "> ", "\n\n".join(f"**{heading}**\n\n{text}" for heading, text in self.sections))
-        return f"> **{self.title}**\n>\n{quoted}"
-
 
 def prose(text: str | None, question: str) -> str:
     return scrub(text.strip()) if text and text.strip() else f"{_TODO} {question}"
