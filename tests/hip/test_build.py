@@ -118,3 +118,11 @@ def test_nvcc_builds_a_library_that_describes_itself(root):
     library = Library(build_library(root / "tests/hip/signatures.hip", NVIDIA))
     assert "scale" in library.functions and "a_kernel" not in library.functions
     assert list(map(str, library.signature("scale"))) == ["void", "double*", "double", "size_t"]
+
+
+@needs_nvcc
+def test_nvcc_takes_the_half_header_after_the_runtime(write):
+    source = write(
+        "#include <hip/hip_fp16.h>\n__global__ void k(__half* x) { *x = __shfl_down(*x, 1); }\nint main() {}"
+    )
+    assert build_program(source, NVIDIA).exists()

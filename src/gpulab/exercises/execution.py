@@ -34,7 +34,8 @@ class Attempt:
     report: Report
     error: str | None = None  # the HIP runtime's, or how the worker ended
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
-    written_by_kernels: tuple[str, ...] = ()
+    written_by_kernels: Sequence[str] = ()
+    read_by_host_alone: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,13 @@ def execute(
         attempts = [
             Attempt(report, result["error"])
             if "error" in result
-            else Attempt(report, None, _read_arrays(folder, number, case), tuple(result["written_by_kernels"]))
+            else Attempt(
+                report,
+                None,
+                _read_arrays(folder, number, case),
+                result["written_by_kernels"],
+                result["read_by_host_alone"],
+            )
             for number, (case, result, report) in enumerate(zip(cases, results, reports, strict=False))
         ]
     if len(attempts) < len(cases):  # the worker ended inside the next case, unless the last one made it stop

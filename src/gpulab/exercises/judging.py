@@ -29,6 +29,9 @@ def judge(exercise: Exercise, cases: Sequence[Case], run: Execution, source: Pat
     for name, value in cases[-1].arguments.items():
         if isinstance(value, Output) and not any(name in attempt.written_by_kernels for _, attempt in pairs):
             return Failure("no-kernel", f"{name} is right, but no kernel wrote it.", "Compute it on the device.")
+        if isinstance(value, np.ndarray) and name in pairs[-1][1].read_by_host_alone:
+            text = f"The result is right, but {name} was copied to the host, and no kernel read it."
+            return Failure("no-kernel", text, "Compute it on the device.")
     return next(filter(None, (over_budget(case, attempt.report.total) for case, attempt in pairs)), None)
 
 

@@ -34,12 +34,13 @@ def run_case(library: Library, arguments: list[dict[str, Any]], emulated: bool) 
     library.bind("solve", packed)()
     library.finish()
     written = [a["name"] for a, pointer, _ in arrays if emulated and session.kernel_wrote(library, pointer)]
+    fetched = [a["name"] for a, pointer, _ in arrays if emulated and session.only_host_read(library, pointer)]
     for argument, pointer, size in arrays:
         buffer = ctypes.create_string_buffer(size)
         library.copy(buffer, pointer, size)
         library.free(pointer)
         Path(argument["file"]).write_bytes(buffer.raw)
-    return {"written_by_kernels": written}
+    return {"written_by_kernels": written, "read_by_host_alone": fetched}
 
 
 def main() -> None:

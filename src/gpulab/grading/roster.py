@@ -102,7 +102,7 @@ def read_roster(path: Path) -> tuple[Roster, list[str]]:
         parts = entry["given"], entry["family"]
         name = entry["name"] or (" ".join(parts) if "".join(parts).isascii() else "".join(parts[::-1])).strip()
         student = Student(entry.student(), name, entry["email"])
-        if not student.id or re.match(r"(?i)total\b|合计|总计|共\s*\d|#", student.id):
+        if not re.search(r"\w", student.id) or re.match(r"(?i)total\b|合计|总计|共\s*\d|#", student.id):
             warnings.append(f"{entry.place} is left out of the roster: it has no student ID.")
         elif (first := students.setdefault(_folded(student.id), student)).name != student.name:
             raise entry.refuse("student", f"which is already the ID of {first.name}")

@@ -4,11 +4,14 @@ import csv
 import io
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
+
+import dateutil.parser
 
 from gpulab.errors import GpulabError
 from gpulab.files import decode, read_bytes, write_whole
@@ -20,7 +23,6 @@ ID_HEADINGS = (
     "学生id|学籍号|学工号|id|编号|student|user id|username|用户名"
 )
 _TITLE_ROWS = 30
-_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]+(\d\d?)(:\d\d.*))?")
 
 
 @dataclass(frozen=True)
@@ -43,20 +45,27 @@ class Entry:
 
     def number(self, column: str) -> float | None:
         text = unicodedata.normalize("NFKC", self[column]).replace("−", "-")
-        if text and not re.fullmatch(r"[-+]?(\d+|\d*\.\d+|\d+,\d\d?)", text):
+        if text and not re.fullmatch(r"[-+]?(\d+|\d*\.\d+|\d+,\d\d?)([eE][-+]?\d\d?)?", text):
             raise self.refuse(column, "which is not a number")
         return float(text.replace(",", ".")) if text else None
 
     def time(self, column: str) -> datetime | None:
         if not self[column]:
             return None
+        text = re.sub(r"(UTC|GMT)(?=[-+])|日", " ", re.sub("[年月]", "-", unicodedata.normalize("NFKC", self[column])))
         try:
-            parts = _DATE.fullmatch(unicodedata.normalize("NFKC", self[column]))
-            day = date(*map(int, parts.groups()[:3] if parts else (0, 0, 0)))
-            clock = f"{parts[4]:0>2}{parts[5]}".replace(" ", "").replace("UTC", "Z") if parts and parts[4] else ""
-            return moment(datetime.combine(day, time.fromisoformat(clock)) if clock else day)
-        except ValueError:
-            raise self.refuse(column, "which is not a date such as 2027-03-14 or 2027-03-14 18:30") from None
+            # Whatever is left out or could be either way round makes these two differ.
+            orders = (False, False) if re.match(r"\d{4}", text) else (False, True)
+            with warnings.catch_warnings(action="error"):  # of a zone's name that it does not know
+                one, other = (
+                    dateutil.parser.parse(text, default=datetime(2000 + n, 1 + n, 1 + n), dayfirst=order)
+                    for n, order in enumerate(orders)
+                )
+            if one == other:
+                return moment(one if ":" in text else one.date())
+        except (ValueError, OverflowError, Warning):
+            pass
+        raise self.refuse(column, "which is no date that can be read just one way. Write it as 2027-03-14 18:30")
 
 
 def _key(heading: str) -> str:

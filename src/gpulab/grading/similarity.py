@@ -13,7 +13,7 @@ SOLUTION = "the published solution"
 ALIKE = 0.85  # of the shorter answer's runs
 RUN = 10  # tokens
 # An answer with fewer runs of its own than this, beyond the starter's, has only one natural form.
-NATURAL_RUNS = 100
+NATURAL_RUNS = 150
 _SHARED_COMMENT_CHARACTERS = 80
 _CROWD = 8
 _COMMENTS = {"hip": re.compile(r"//.*|/\*[\s\S]*?\*/"), "python": re.compile(r'#.*|"""[\s\S]*?"""')}

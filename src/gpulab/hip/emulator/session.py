@@ -24,5 +24,9 @@ def kernel_wrote(library: Library, pointer: int) -> bool:
     return bool(library.symbol("kernel_wrote", c_bool, c_void_p)(pointer))
 
 
+def only_host_read(library: Library, pointer: int) -> bool:
+    return bool(library.symbol("only_host_read", c_bool, c_void_p)(pointer))
+
+
 def take_report(library: Library) -> Any:
     return json.loads(library.symbol("report", c_char_p)().decode(errors="replace"))

@@ -90,6 +90,7 @@ __attribute__((noinline)) void kernel_access(uintptr_t address, size_t bytes, un
   Site& site = site_at(*current, pc, access == Access::Write);
   check_races(allocation, offset, bytes, access, site);
   if (access != Access::Write && access != Access::AtomicStore) {
+    allocation.kernel_read = true;
     bool unwritten =
         shape == Shape::Vector ? memchr(writers, int(Writer::Nobody), bytes) != nullptr : writers[0] == Writer::Nobody;
     if (unwritten && holds_poison(address, bytes))

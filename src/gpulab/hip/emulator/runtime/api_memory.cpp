@@ -68,6 +68,7 @@ hipError_t copy(void* to, const void* from, size_t bytes, hipMemcpyKind kind, ui
   memmove(to, from, bytes);
   auto side = [](const Span& span) { return std::string(span.writers && !span.pinned ? "D" : "H"); };
   log_event("copies", side(source) + "to" + side(target), start, {bytes});
+  if (source.writers && (!target.writers || target.pinned)) find_allocation(uintptr_t(from))->host_read = true;
   if (target.writers && source.writers && !target.pinned) memmove(target.writers, source.writers, bytes);
   else if (target.writers) std::fill_n(target.writers, bytes, Writer::Host);
   return hipSuccess;
@@ -185,6 +186,12 @@ EXPORT void gpulab_mark_unwritten(void* pointer) {
   LOCK_API;
   Allocation& allocation = *find_allocation(uintptr_t(pointer));
   std::fill_n(allocation.writers, allocation.bytes, Writer::Nobody);
+}
+
+EXPORT bool gpulab_only_host_read(void* pointer) {
+  LOCK_API;
+  Allocation& allocation = *find_allocation(uintptr_t(pointer));
+  return allocation.host_read && !allocation.kernel_read;
 }
 
 EXPORT bool gpulab_kernel_wrote(void* pointer) {

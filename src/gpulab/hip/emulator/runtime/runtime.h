@@ -138,6 +138,7 @@ struct Allocation {
   Space space;
   bool freed = false;
   bool is_variable = false;  // declared __shared__, __device__ or __constant__
+  bool kernel_read = false, host_read = false;
   uint8_t cell_shift = 2;    // a cell covers 4 bytes, until the first narrower access makes it 1
   Writer* writers;           // one a byte
   Cell* cells;

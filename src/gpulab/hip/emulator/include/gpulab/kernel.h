@@ -81,8 +81,8 @@ template <class T>
 constexpr size_t element_bytes<T[]> = element_bytes<T>;
 template <class T>
 constexpr size_t row_elements = 0;
-template <class T, size_t ROWS, size_t COLS>
-constexpr size_t row_elements<T[ROWS][COLS]> = sizeof(T) == element_bytes<T> ? COLS : 0;
+template <class T, size_t outer_size, size_t inner_size>
+constexpr size_t row_elements<T[outer_size][inner_size]> = sizeof(T) == element_bytes<T> ? inner_size : 0;
 
 }  // namespace gpulab
 

@@ -1,0 +1,143 @@
+"""Handing in, backing up and restoring."""
+
+import json
+import os
+import socket
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import gpulab
+from gpulab.grading.backups import backup, restore
+from gpulab.grading.submission import submit
+from gpulab.notebooks import stamp
+from gpulab.privacy import scrub, scrub_code
+
+TOKEN = "hf_" + "Ab3" * 11
+
+
+def contents(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def save(path, text, when=None):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    if when:
+        os.utime(path, (when, when))
+
+
+def lesson(source, published="print(1)"):
+    def cells(text):
+        return {"cells": [{"cell_type": "code", "source": text, "outputs": []}]}
+
+    return json.dumps({**cells(source), "metadata": {"gpulab": stamp(cells(published))}})
+
+
+def test_a_hand_in_is_private_warns_and_grades(course, desk, answers, monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "desk-17.example")
+    secrets = [str(Path.home() / "work"), "/home/someone/x", "desk-17", TOKEN]
+    save(answers / "double.py", f"# {secrets}\nimport os\nprint(os.path.expanduser('~/work'))\n{desk.DOUBLE}")
+    done = submit("task1", "007", "学员", output=desk.inbox)
+    assert [warning.split(",")[0].split(".")[0] for warning in done.warnings] == [
+        "mine is required",
+        "Not answered",
+        "There is no reflection",
+    ]
+    done = submit("task1", "007", "学员", output=desk.inbox, reflection=f"Because of <b>{TOKEN}")
+    files = contents(done.path)
+    assert set(files) == {"hand-in.json", "report.html", "report.md", "answers/double.py"}
+    assert not [secret for secret in secrets for text in files.values() if secret in text]
+    assert "Because of &lt;b&gt;" in files["report.html"] and "| double | yes | passed" in files["report.md"]
+    assert desk.scores() == {"007": 10}
+
+
+def test_scrubbing_leaves_a_program_whole(monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "tile")
+    assert scrub_code("float tile[4];  // on tile") == "float tile[4];  // on [host]"
+    assert scrub("https://me:pw@mirror.example/simple mask-of-the-lanes-that-are-active") == (
+        "https://[removed]@mirror.example/simple mask-of-the-lanes-that-are-active"
+    )
+
+
+def test_submit_refuses_bad_input(course, tmp_path):
+    save(tmp_path / "notes.txt", "mine")
+    for arguments, words in [(("task3", "1", "A"), "no task"), (("task1", " ", "A"), "no student ID")]:
+        with pytest.raises(gpulab.GpulabError, match=words):
+            submit(*arguments)
+    with pytest.raises(gpulab.GpulabError, match="left alone"):
+        submit("task1", "1", "A", output=tmp_path / "notes.txt")
+
+
+def test_task0_holds_the_proofs_and_earns_completion_points(desk, cli):
+    assert cli("submit", "task0", "--student", "1", "--name", "A", "-o", desk.inbox / "a.zip").returncode == 0
+    report = contents(desk.inbox / "a.zip")["report.md"]
+    assert "status: PASS" in report and "check\\_torch\\_rocm.py" in report and "Triton kernel" in report
+    desk.hand_in("2", {}, "task0")
+    rows = desk.grade()
+    assert (rows["1", "task0"]["score"], rows["2", "task0"]["score"]) == ("10", "0")
+    assert rows["1", "task0"]["target"].startswith(gpulab.target().name)
+
+
+def test_a_backup_restores_on_a_new_machine_and_loses_nothing(course, answers, tmp_path):
+    for name in ("double", "mine", "extra"):
+        save(answers / f"{name}.py", f"unfinished {name}", when=2000)
+    save(course / "one/one.ipynb", lesson("my edit"), when=2000)
+    save(course / "two/two.ipynb", lesson("print(1)"))
+    path, names = backup(tmp_path / "b.zip")
+    assert "course/one/one.ipynb" in names and "course/two/two.ipynb" not in names
+
+    (answers / "double.py").unlink()
+    save(answers / "mine.py", "newer work")
+    save(answers / "extra.py", "older work", when=1000)
+    save(course / "one/one.ipynb", lesson("print(1)"))  # a fresh clone's is newer, but nobody's work
+    restore(path)
+    kept = {file.stem: file.read_text() for file in answers.glob("*.py")}
+    assert kept == {"double": "unfinished double", "mine": "newer work", "extra": "unfinished extra"}
+    assert {file.read_text() for file in answers.glob("history/*/*")} == {"unfinished mine", "older work"}
+    assert "my edit" in (course / "one/one.ipynb").read_text()
+
+    save(course / "one/one.ipynb", lesson("a newer edit"))
+    (other,) = [each.other for each in restore(path) if each.path.suffix == ".ipynb"]
+    assert "a newer edit" in (course / "one/one.ipynb").read_text() and "my edit" in other.read_text()
+
+
+def test_a_hand_in_restores(course, answers, tmp_path):
+    save(answers / "double.py", "def solve(x): return x + x")
+    path = submit("task1", "007", "A", reflection="Because.").path
+    restore(path, answers=tmp_path / "new")
+    restored = {file.name: file.read_text() for file in (tmp_path / "new").iterdir()}
+    assert restored == {
+        "double.py": "def solve(x): return x + x",
+        "task1-reflection.md": "Because.",
+        "student.txt": "007",
+    }
+
+
+def test_restore_writes_no_code_of_the_course(course, tmp_path):
+    with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
+        archive.writestr("backup.json", '{"format": 1, "saved": {}}')
+        archive.writestr("course/one/new.py", "")
+    assert restore(tmp_path / "b.zip") == [] and not (course / "one/new.py").exists()
+
+
+def test_the_button_makes_a_hand_in(course, monkeypatch):
+    import ipywidgets
+
+    from gpulab.notebook import hand_in
+
+    forms, box = [], ipywidgets.VBox
+    monkeypatch.setattr(ipywidgets, "VBox", lambda children: forms.append(children) or box(children))
+    monkeypatch.setattr(hand_in, "publish_display_data", lambda data: None)
+    hand_in.hand_in_form("task1")
+    student, name, _, reflection, button, result = forms[0]
+    button.click()
+    assert "no student ID" in result.value
+    student.value, name.value, reflection.value = "7", "A", "Because."
+    button.click()
+    assert (
+        'download="task1-7.zip"' in result.value
+        and "Because." in contents(course / "hand-ins/task1-7.zip")["report.md"]
+    )
