@@ -117,6 +117,6 @@ def plot_bench(measurement: Measurement) -> None:
     axes.set_xlim(0, 1.04 * right)
     axes.set_xlabel(f"{shown.unit} (longer is faster{'; the dashed line is a plain copy' if ceiling else ''})")
     origin = "measured here" if shown is measurement else "recorded, not measured on this machine"
-    figure.suptitle(f"{shown.title}\n{origin}", fontsize=11)
+    figure.suptitle(f"{shown.title}\n{origin}", fontsize=11, wrap=True)
     axes.spines[["top", "right"]].set_visible(False)
     show_figure(figure, f"{'speed' if shown.flops else 'bandwidth'} of {shown.op}")
