@@ -48,6 +48,12 @@ def test_an_access_outside_its_tensor_is_found_even_inside_the_storage(loads, st
     assert found.kind == "out-of-bounds" and words in found.message and call in found.describe()
 
 
+def test_asking_for_the_plain_interpreter_keeps_the_checks(monkeypatch):
+    monkeypatch.setenv("TRITON_INTERPRET", "1")
+    again = triton.jit(copy.fn)
+    assert finding(lambda: again[(1,)](torch.ones(5), torch.ones(8), 8, 8, 0, BLOCK=8)).kind == "out-of-bounds"
+
+
 def test_the_gaps_of_a_view_are_outside_it():
     found = finding(lambda: copy[(1,)](torch.zeros(4, 4)[:, :3], torch.zeros(8), 8, 8, 0, BLOCK=8))
     assert found.kind == "out-of-bounds" and "x_ptr[3], which lies in a gap" in found.message

@@ -1,5 +1,6 @@
 """Triton in a notebook: kernels in ordinary cells, and answers, whose AMD compile reports later."""
 
+import os
 import re
 import secrets
 import sys
@@ -31,6 +32,7 @@ def before_cell(cell: Any) -> None:
     if text.lstrip().startswith("%%"):  # an answer runs in another process
         return
     if _IMPORTS_TRITON.search(text):
+        os.environ.pop("TRITON_INTERPRET", None)  # that would be the interpreter without its checks
         helper.start()
     elif "triton" not in sys.modules:
         return

@@ -52,6 +52,9 @@ def _numpy_type(dtype: Any) -> Any:
 
 def intercept(launch: Callable[..., Any], tune: Callable[..., Any]) -> None:
     """Both are called with the kernel, its arguments, `grid` and `warmup`."""
+    if not isinstance(tl.sum, JITFunction):
+        raise GpulabError("TRITON_INTERPRET is set, which bypasses the course's checks. Unset it, and restart Python.")
+    triton.knobs.runtime.interpret = False  # even if the variable is set later, as tutorials advise
     JITFunction.run, Autotuner.run = launch, tune
 
 
