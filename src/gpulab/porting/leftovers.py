@@ -7,7 +7,8 @@ from pathlib import Path
 from gpulab.porting.masks import mask_alarms
 from gpulab.porting.nvidia_only import nvidia_alarms, unrenamed_alarms
 from gpulab.porting.outline import Outline
-from gpulab.porting.waves import constant_warp_size_alarms, wave_size_alarms
+from gpulab.porting.warp_size import constant_warp_size_alarms
+from gpulab.porting.waves import wave_size_alarms
 
 
 @dataclass(frozen=True)

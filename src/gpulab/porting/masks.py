@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from gpulab.porting.outline import Outline
-from gpulab.porting.waves import Alarm, number
+from gpulab.porting.outline import Alarm, Outline
+from gpulab.porting.waves import number
 
 _TAKES_MASK = r"__(?:shfl(?:_up|_down|_xor)?|ballot|any|all|match_any|match_all|reduce_\w+?)_sync|__syncwarp"
 _GIVES_MASK = r"__(?:ballot|match_any|match_all)(?:_sync)?|__activemask"
@@ -39,9 +39,14 @@ def _narrow_arguments(code: Outline) -> Iterator[Alarm]:
 def _narrow_results(code: Outline) -> Iterator[Alarm]:
     for call in code.calls(_GIVES_MASK):
         before, function = code.statement_before(call.start), code.function_at(call.start)
+        compared = re.match(r"\)\s*[=!]=\s*(\w+)", code.text[call.end : call.end + 80])
+        if compared and number(code.value(compared[1], call.start)) == 0xFFFFFFFF:
+            yield "mask", call.start, f"{compared[1]} is every lane only in a wave of 32. Use __all(...)."
         if re.match(r"\)\s*(?:[=!]=|[?>])", code.text[call.end : call.end + 20]):
             continue  # only compared
         target = re.search(r"(\w+)\s*(?:\[.*\])?\s*[|&^]?=\s*~?\s*$", before)
+        if not before.strip():  # as in `unsigned votes{__ballot(p)}`
+            target = re.search(r"(\w+)\{$", code.text[max(0, call.start - 80) : call.start])
         cast = re.search(r"(?:\(([\w\s]+)\)|_cast<([\w\s]+)>\s*\()\s*$", before)
         if cast and _NARROW.match(cast[1] or cast[2]):
             holder = "the cast"

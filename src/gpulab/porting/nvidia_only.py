@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gpulab.porting.outline import Outline
-from gpulab.porting.waves import Alarm
+from gpulab.porting.outline import Alarm, Outline
 
 _PTX_FIXES = {
     r"%lanemask": "Build the mask from __lane_id(), as in (1ull << __lane_id()) - 1.",

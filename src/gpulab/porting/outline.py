@@ -12,6 +12,8 @@ from pathlib import Path
 
 from gpulab.porting.masking import blank, for_amd, without_comments
 
+Alarm = tuple[str, int, str]  # what a rule yields: the kind, the position and the message
+
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
 _MACRO = re.compile(r"[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)")
 _DECORATION = re.compile(r"template\s*<[^()]*?>|(?:__launch_bounds__|__attribute__|__align__|alignas)\s*\([^)]*\)+")

@@ -1,4 +1,4 @@
-"""Finds where a program takes a wave to have 32 lanes, or warpSize to be a constant.
+"""Finds where a program takes a wave to have 32 lanes.
 
 A 32 is suspect only by its name, or in a function whose result can depend on the wave size. A tile of 32 is neither.
 """
@@ -6,9 +6,7 @@ A 32 is suspect only by its name, or in a function whose result can depend on th
 import re
 from collections.abc import Iterator
 
-from gpulab.porting.outline import Call, Function, Outline, split_arguments
-
-Alarm = tuple[str, int, str]  # the kind, the position and the message
+from gpulab.porting.outline import Alarm, Call, Function, Outline, split_arguments
 
 _SHUFFLE = r"__shfl(?:_up|_down|_xor)?(?:_sync)?"
 _VOTE = r"__(?:ballot|any|all|match_any|match_all|reduce_\w+?)(?:_sync)?|__lane_id"
@@ -16,9 +14,8 @@ _WAVE_SIZE_NAME = re.compile(
     r"(?:k|c10|cuda|gpu|my)?(?:warp|wave|wavefront|(?:n|num)?lanes)|\w*(?:warp|wave|wavefront)(?:size|sz|width|len)"
     r"|\w*(?:threads|lanes)(?:per|in)(?:warp|wave)|k?warpthreads"
 )
-_LANE_NAME = re.compile(r"lane|warp(?!_?(?:tile|[mnk]\b))|wave|\bw_?id\b", re.IGNORECASE)
+_LANE_NAME = re.compile(r"(?:^|_)(?:n?lanes?|n?warps?(?!_(?:tile|[mnk]$))|waves?|w_?id)(?:id|idx)?(?:_|$)")
 _THREAD = r"threadIdx\.[xy]|blockDim\.[xy]"
-_SIZED = "An array's size, a template argument and a constexpr must be known at compile time"
 
 
 def number(text: str) -> int | None:
@@ -114,22 +111,33 @@ class _Waves:
                 continue
             if self._is_deliberate(left, at):
                 continue
-            target = re.findall(r"(\w+)\s*(?:=(?!=)|\[)", self.code.statement_before(at))[-1:]
-            named = bool(target and _LANE_NAME.search(target[0]))
+            line = self.code.text[self.code.text.rfind("\n", 0, at) + 1 : at]
+            target = re.findall(r"#\s*define\s+(\w+)", line)
+            target += re.findall(r"(\w+)\s*(?:=(?!=)|\[)", self.code.statement_before(at))
+            named = bool(target and _LANE_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", target[-1]).lower()))
             of_threads = re.search(rf"{self._thread_names(at)}|(?i:thread|block_?(?:size|dim)|\bblock\b)", left)
             if (named and (of_threads or self.sensitive)) or (of_threads and self.is_sensitive(at)):
                 fix = "% warpSize" if operator in "%&" else "/ warpSize"
                 yield _alarm(
                     at,
                     f"`{operator} {right}` takes a wave to have 32 lanes. Write `{fix}` in device code, and on the "
-                    "host ask for hipDeviceAttributeWarpSize.",
+                    "host ask for hipDeviceAttributeWarpSize. If the 32 is the data's, give each shuffle that width.",
                 )
+
+    def wave_counts(self) -> Iterator[Alarm]:
+        waves = r"(?i:(?:k|n|num)?_?warps(?:_?per_?block)?)"
+        for match in self.code.find(rf"\b(?:{waves}\s*\*\s*32|32\s*\*\s*{waves})\b"):
+            if self.sensitive:
+                fix = "Multiply by warpSize, or on the host by hipDeviceAttributeWarpSize."
+                yield _alarm(match.start(), f"`{match[0]}` takes a wave to have 32 lanes. {fix}")
 
     def lanes(self) -> Iterator[Alarm]:
         for match in self.code.find(r"([\w.]+)\s*(==|!=|<=|>=|<|>|\+=)\s*(\w+)"):
             value, at = self.number(match[3], match.start()), match.start()
             if value not in (31, 32) or not self.is_sensitive(at):
                 continue
+            if re.search(rf"for\s*\([^;]*\b{re.escape(match[1])}\s*=[^;]*;\s*$", self.code.text[max(0, at - 200) : at]):
+                continue  # a loop's end is the data's, as in a tile of 32
             if re.fullmatch(self._thread_names(at), match[1]) and (value == 32) != (
                 match[2] in ("==", "!=", "<=", ">")
             ):
@@ -149,6 +157,15 @@ class _Waves:
                 yield _alarm(call.start, "Steps up to 16 cover 32 lanes. Loop over the offsets below warpSize.")
             elif function:
                 yield from self._short_loop(call, step, function)
+
+    def wrapped_shuffles(self) -> Iterator[Alarm]:
+        """Loops around a function or macro that is one shuffle."""
+        holders = {self.code.function_at(call.start) for call in self.shuffles}
+        names = [each.name for each in holders if each and not re.search(r"\b(?:for|while)\b", self.code.body(each))]
+        for call in self.code.calls("|".join(sorted(names))) if names else ():
+            function = self.code.function_at(call.start)
+            for step in filter(str.isidentifier, call.arguments[1:]):
+                yield from self._short_loop(call, step, function) if function else ()
 
     def _short_loop(self, call: Call, step: str, function: Function) -> Iterator[Alarm]:
         name = re.findall(r"[A-Za-z_]\w*", step)[-1:]
@@ -198,36 +215,5 @@ def _alarm(position: int, message: str) -> Alarm:
 def wave_size_alarms(code: Outline) -> Iterator[Alarm]:
     waves = _Waves(code)
     rules = [waves.named_constants, waves.template_arguments, waves.shuffle_steps, waves.arithmetic, waves.lanes]
-    for rule in [*rules, waves.launches, waves.lock_step]:
+    for rule in [*rules, waves.wrapped_shuffles, waves.wave_counts, waves.launches, waves.lock_step]:
         yield from (alarm for alarm in rule() if not code.chosen_by_arch(alarm[1]))
-
-
-def constant_warp_size_alarms(code: Outline) -> Iterator[Alarm]:
-    names = ["warpSize"]
-    for name, value, position in code.constants:
-        if re.search(rf"(?<![.>])\b(?:{'|'.join(names)})\b", value) and "constexpr" not in code.statement_before(
-            position
-        ):
-            names.append(name)
-    if any(name == "warpSize" for name, _, _ in code.constants):  # the program's own, which is a constant
-        return
-    for match in code.find(rf"(?<![.>\w])(?:{'|'.join(names)})\b"):
-        before, function = code.statement_before(match.start()), code.function_at(match.start())
-        after = code.text[match.end() : match.end() + 200]
-        array = re.search(r"(?<![\w.])(?!return|else)[\w>]+[ \t*]+\w+\s*(?:\[[^]]*\]\s*)*\[[^]]*$", before)
-        template = re.search(r"\w<[\w\s:,/*+]*$", before) and re.match(r"[\w\s:,/*+]*>\s*(?:[(<:]|\w+\s*[;(])", after)
-        keyword = re.search(
-            r"\b(?:constexpr\b[^(]*=|if\s+constexpr|static_assert\s*\(|__launch_bounds__\s*\([^)]*$)", before
-        )
-        if (array and not re.search(r"[=(?]", before[: array.end() - len(array[0])])) or template or keyword:
-            alias = "" if match[0] == "warpSize" else f"{match[0]} comes from warpSize. "
-            fix = "Use a size that suits both 32 and 64 lanes, or have the host choose a template's instance."
-            yield "warp-size-constant", match.start(), f"{alias}{_SIZED}, and since ROCm 7 warpSize is not. {fix}"
-        elif (
-            match[0] == "warpSize"
-            and function
-            and function.name == "main"
-            and not code.declared_type("warpSize", match.start())
-        ):
-            fix = "Ask with hipDeviceGetAttribute(&size, hipDeviceAttributeWarpSize, 0)."
-            yield "warp-size-constant", match.start(), f"warpSize exists only in device code. {fix}"

@@ -24,9 +24,7 @@ class Draft:
     @property
     def todo(self) -> list[str]:
         """What only the author can write, and has not."""
-        return [
-            name for name, text in [("Title", self.title), *self.sections] if text.split("] ")[-1].startswith(_TODO)
-        ]
+        return [name for name, text in [("Title", self.title), *self.sections] if _TODO in text.partition("\n")[0]]
 
     def __repr__(self) -> str:
         return self.markdown
