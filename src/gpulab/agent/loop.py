@@ -11,8 +11,7 @@ from gpulab.agent.acceptance import PAIRS, Comparison
 from gpulab.agent.log import Attempt, Candidate, Facts, Log, Outcome, resumed
 from gpulab.errors import GpulabError
 
-FIRST_ROUNDS = 2
-WORTH_PAIRS = 1.03  # a candidate whose best first look is above this many times the leader's gets no pairs
+FIRST_ROUNDS = 2  # only a candidate that is ahead after these gets pairs
 
 
 class Rejected(Exception):
@@ -81,7 +80,7 @@ class Loop:
                     continue
                 if not batch:
                     raise Stop("the proposer has nothing more to try")
-                self._judge(batch)
+                self._judge(batch, deadline)
         except Stop as reason:
             self._finish(start, rivals or {})
             log.stopped = str(reason)
@@ -101,7 +100,7 @@ class Loop:
     def _first_rounds(self) -> int:
         return min(FIRST_ROUNDS, self.trial.pairs)
 
-    def _judge(self, batch: list[Candidate]) -> None:
+    def _judge(self, batch: list[Candidate], deadline: float) -> None:
         facts = self._check(batch)
         waiting = list({c.identity: c for c in batch if c.identity in facts}.values())
         looks: dict[str, float] = {}
@@ -112,6 +111,8 @@ class Loop:
                     looks = self._first_looks([leader, *waiting])
                     waiting.sort(key=lambda each: looks[each.identity])  # the most promising first
                     candidate = waiting[0]
+                elif time.monotonic() > deadline and looks[candidate.identity] < looks[leader.identity]:
+                    return  # there is no time for more pairs. A resumed run may propose these again
                 self._contest(leader, candidate, looks, facts[candidate.identity])
             except Rejected as rejection:
                 candidate = rejection.candidate or candidate
@@ -125,7 +126,7 @@ class Loop:
 
     def _contest(self, leader: Candidate, candidate: Candidate, looks: dict[str, float], facts: Facts) -> None:
         theirs, own = looks[leader.identity], looks[candidate.identity]
-        if self.trial.pairs > 1 and own > WORTH_PAIRS * theirs:
+        if self.trial.pairs > 1 and own >= theirs:
             reason = f"{theirs / own:.2f}x against the best so far, at first look"
             return self._record(candidate, "no gain", reason, own, facts)
         comparison = self._compare(leader, candidate) if self.trial.pairs > 1 else Comparison([theirs], [own])

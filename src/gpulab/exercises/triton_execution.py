@@ -111,7 +111,7 @@ def _read_result(file: Path, success: Any) -> dict[str, Any]:
     return dict(msgspec.convert(data, _Failed if "kind" in data else success))
 
 
-def _read_array(file: Path, argument: dict[str, Any]) -> NDArray[Any]:
+def read_array(file: Path, argument: dict[str, Any]) -> NDArray[Any]:
     narrow = argument["dtype"] == BFLOAT16
     flat = np.frombuffer(_left_by_worker(file), np.uint16 if narrow else argument["dtype"])
     if flat.size != argument["extent"]:
@@ -143,7 +143,7 @@ def execute(job: str, source: Path, cases: Sequence[Case], target: Target, archs
                 result = _read_result(folder / f"{key}.json", _Failed if key == "loading" else success)
                 if key.isdigit() and "kind" not in result:
                     tensors = [a for a in planned[int(key)]["arguments"] if "file" in a]
-                    arrays[key] = {a["name"]: _read_array(folder / f"{key}-{a['name']}.out", a) for a in tensors}
+                    arrays[key] = {a["name"]: read_array(folder / f"{key}-{a['name']}.out", a) for a in tensors}
                 results[key] = result
             except (
                 OSError,

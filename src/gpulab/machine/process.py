@@ -65,8 +65,13 @@ def run_child(
     reads: Sequence[Path] = (),
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
+    pass_fds: Sequence[int] = (),
+    dismissed: Callable[[], bool] = lambda: False,
 ) -> Finished:
-    """Run a command that needs the paths in `reads` and writes under `scratch`. Nothing it starts outlives it."""
+    """Run a command that needs the paths in `reads` and writes under `scratch`. Nothing it starts outlives it.
+
+    Another thread can talk to the child through `pass_fds`, and end it by making `dismissed()` true.
+    """
     for path in reads:
         if not path.exists():
             raise GpulabError(f"{path} does not exist.")
@@ -83,13 +88,14 @@ def run_child(
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            pass_fds=pass_fds,
         )
     except OSError as error:
         raise GpulabError(f"Cannot start {command[0]}: {error.strerror}.") from None
     with child:
         try:
             watch = Watch(child.pid, scratch, seconds).exceeded if sandbox else _timer(child.pid, seconds)
-            stdout, stderr, exceeded = _collect(child, watch)
+            stdout, stderr, exceeded = _collect(child, lambda: "time" if dismissed() else watch())
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)

@@ -19,6 +19,7 @@ _SYSTEM = (
     *("/sys/devices/system/cpu", "/dev/zero", "/dev/urandom"),
 )
 _GPU_SYSTEM = ("/sys", "/etc/ld.so.conf.d", "/opt/rocm*", "/opt/amdgpu", "/opt/dtk*", "/opt/hyhal", "/opt/cuda")
+_GPU_COMPILERS = ("hipcc", "nvcc")
 _GPU_DEVICES = ("/dev/kfd", "/dev/mkfd", "/dev/dri", "/dev/dxg", "/dev/nvidia*")
 _PROC = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
 _GPU_PROC = ("/proc/driver", "/proc/devices", "/proc/modules", "/proc/sys/vm")
@@ -40,6 +41,11 @@ class Sandbox:
         named = os.environ.get("PYTHONPATH", "").split(os.pathsep)
         python = [sys.prefix, sys.base_prefix, *packages, *filter(os.path.isabs, named), str(_TOOLKIT.parent)]
         gpu = [path for pattern in _GPU_SYSTEM for path in glob.glob(pattern)] if self.gpu else []
+        gpu += [
+            str(Path(found).resolve().parents[1])
+            for name in _GPU_COMPILERS
+            if self.gpu and (found := shutil.which(name))
+        ]
         compiler = Path(shutil.which("g++") or "/usr/bin/g++").resolve().parents[1]
         links = [Path(os.readlink(sys.executable)).parent.parent] if os.path.islink(sys.executable) else []
         roots = [Path(path) for path in (*_SYSTEM, *python, *gpu, compiler, *filter(Path.is_absolute, links))]
