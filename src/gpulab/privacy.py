@@ -8,11 +8,21 @@ from typing import Any
 
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSW|API_?KEY|ACCESS_?KEY|CREDENTIAL", re.IGNORECASE)
 _TOKEN = re.compile(
-    r"\b(?:hf_|gh[pousr]_|github_pat_|glpat-|sk-|xox[abps]-|ms-)(?=[\w-]*[A-Z0-9])[\w-]{20,}|\bAKIA[A-Z0-9]{16}\b"
+    r"\b(?:hf_|gh[pousr]_|github_pat_|glpat-|xox[abps]-)(?=[\w-]*[A-Z0-9])[\w-]{20,}|\bAKIA[A-Z0-9]{16}\b"
+    r"|\b(?:sk|ms)-(?=[\w-]*(?:[A-Za-z]\d+[A-Za-z]|\d{4}))[\w-]{20,}"  # and not `ms-SOME_LONG_CONSTANT`
     r"|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|(?<=[?&]token=)[\w.-]{8,}|(?<=Bearer )[\w.~+/=-]{12,}|(?<=://)[^/\s@]+(?=@)"
 )
-_HOME = re.compile(r"(?<![\w.])(?:/mnt/[a-z]/Users|/home|/Users)/[^/\s\"']+")
+_HOME = re.compile(
+    r"(?<![\w.])(?:(?:/mnt/[a-z]/Users/|[A-Z]:[/\\]+Users[/\\]+)[^/\\\n\"']{1,40}(?=[/\\])"  # these may hold spaces
+    r"|(?:/mnt/[a-z]/Users|/home|/Users)/[^/\s\"']+)"
+)
+_STRING = r"""(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)"""
+_STRINGS_AND_COMMENTS = {
+    "python": re.compile(rf"""(?P<triple>"{{3}}|'{{3}})(?P<long>[\s\S]*?)(?P=triple)|{_STRING}|#(?P<line>.*)"""),
+    "hip": re.compile(rf"{_STRING}|//(?P<line>.*)|/\*(?P<block>[\s\S]*?)\*/"),
+}
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/|#(?!\s*(?:include|define|if|el|endif|pragma|undef)).*")
+_MARKS = ("quote", "triple")
 
 
 def _without_secrets(text: str) -> str:
@@ -37,9 +47,22 @@ def scrub(text: str) -> str:
     return _without_host(_without_secrets(text))
 
 
-def scrub_code(text: str) -> str:
-    """The same for a program, which must still run: a variable may share the machine's name."""
-    return _COMMENT.sub(lambda comment: _without_host(comment[0]), _without_secrets(text))
+def scrub_code(text: str, language: str = "") -> str:
+    """The same for a program, which must still run: `x[i]/root` is no path, and a variable is no machine.
+
+    Of a language other than "hip" and "python" it cannot tell the words from the code, and changes both.
+    """
+    if language not in _STRINGS_AND_COMMENTS:
+        return _COMMENT.sub(lambda comment: _without_host(comment[0]), _without_secrets(text))
+
+    def clean(found: re.Match[str]) -> str:
+        kind = next(name for name, part in found.groupdict().items() if name not in _MARKS and part is not None)
+        # A string that a program needs may be a plain word, as a machine's name may.
+        needed = kind == "string" and found[kind].isalpha()
+        words = _without_secrets(found[kind]) if needed else scrub(found[kind])
+        return text[found.start() : found.start(kind)] + words + text[found.end(kind) : found.end()]
+
+    return _HOME.sub("~", _TOKEN.sub("[removed]", _STRINGS_AND_COMMENTS[language].sub(clean, text)))
 
 
 def scrub_values(data: Any) -> Any:

@@ -56,10 +56,48 @@ def test_a_hand_in_is_private_warns_and_grades(course, desk, answers, monkeypatc
 
 def test_scrubbing_leaves_a_program_whole(monkeypatch):
     monkeypatch.setattr(socket, "gethostname", lambda: "tile")
-    assert scrub_code("float tile[4];  // on tile") == "float tile[4];  // on [host]"
+    assert scrub_code("float tile[4];  // on tile", "hip") == "float tile[4];  // on [host]"
     assert scrub("https://me:pw@mirror.example/simple mask-of-the-lanes-that-are-active") == (
         "https://[removed]@mirror.example/simple mask-of-the-lanes-that-are-active"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("double.py", "y = x[0]/root + n //tile + ms-LAUNCH_OVERHEAD_IN_MILLISECONDS\nkey = 'tile'\n"),
+        ("twice.hip", "out[i] = (a + b)/root;  //root of the mean\n#error tile\n"),
+    ],
+)
+def test_an_answer_is_handed_in_as_it_was_written(course, answers, monkeypatch, name, code):
+    monkeypatch.setattr(socket, "gethostname", lambda: "tile")
+    monkeypatch.setattr(Path, "home", lambda: Path("/root"))
+    save(answers / name, code)
+    assert submit("task1" if name == "double.py" else "task2", "1", "A").hand_in.files == {name: code}
+
+
+def test_private_details_leave_strings_too(monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "desk-17")
+    code = 'a = "http://desk-17:8888", r"C:\\Users\\Li Ming\\x", "/mnt/c/Users/Li Ming/x"'
+    assert scrub_code(code, "python") == 'a = "http://[host]:8888", r"~\\x", "~/x"'
+
+
+def test_a_long_description_of_the_machine_does_not_spoil_the_hand_in(course, desk, monkeypatch):
+    monkeypatch.setattr("gpulab.grading.submission.environment", lambda _: {"GPU": "a large card, " * 30})
+    submit("task1", "1", "A", output=desk.inbox)
+    assert list(desk.grade()) == [("1", "task1")]
+
+
+def test_an_include_that_cannot_be_handed_in_is_named(course, answers, desk):
+    save(answers / "parts/own.h", desk.TWICE)
+    save(answers / "twice.hip", '#include "parts/own.h"\n')
+    assert "own.h is included by an answer" in " ".join(submit("task2", "1", "A").warnings)
+
+
+def test_restoring_ones_own_hand_in_keeps_the_original(course, answers):
+    save(answers / "double.py", original := f"# {TOKEN}\ndef solve(x): return x + x")
+    restore(submit("task1", "1", "A").path)
+    assert (answers / "double.py").read_text() == original
 
 
 def test_submit_refuses_bad_input(course, tmp_path):

@@ -128,9 +128,9 @@ def test_an_interrupted_run_resumes_and_unchanged_answers_are_not_run_again(desk
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        grade(desk.inbox, desk.out, Options(), interrupt)
+        grade(desk.inbox, desk.out, Options(cores=1), interrupt)
     assert set(desk.scores().values()) == {30}
-    assert desk.progress[-1] == (5, 5)  # of a solution, two starters, one `double` and four `mine`
+    assert desk.progress[-1] == (6, 6)  # of two starters, one `double` and four `mine`, five; and the solution again
     desk.grade()
     assert not desk.progress
 

@@ -17,10 +17,19 @@ _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 
 @dataclass
 class Allowance:
-    """What one file may unpack to, with all the zips inside it."""
+    """What one file may unpack to, with all the zips inside it. It also spends of the one that it is `within`."""
 
     bytes: int = MOST_BYTES
     files: int = MOST_FILES
+    within: "Allowance | None" = None
+
+    def spend(self, size: int, files: int) -> None:
+        if size > self.bytes or files > self.files:
+            raise GpulabError(f"The zip is far too large: it unpacks to {size:,} bytes in {files:,} files.")
+        if self.within:
+            self.within.spend(size, files)
+        self.bytes -= size
+        self.files -= files
 
 
 def is_zip(data: bytes) -> bool:
@@ -37,11 +46,7 @@ def read_zip(data: bytes, allowance: Allowance) -> dict[PurePosixPath, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {_checked_name(member): member for member in archive.infolist()}
-            size = sum(member.file_size for member in members.values())
-            if size > allowance.bytes or len(members) > allowance.files:
-                raise GpulabError(f"The zip is far too large: it unpacks to {size:,} bytes in {len(members):,} files.")
-            allowance.bytes -= size
-            allowance.files -= len(members)
+            allowance.spend(sum(member.file_size for member in members.values()), len(members))
             return {
                 name: _content(archive, member)
                 for name, member in members.items()

@@ -78,7 +78,7 @@ def restore(file: str | Path, *, answers: str | Path | None = None) -> list[Rest
             is_work = saved.text(exercise) is not None
         else:
             is_work = present is not None and (path.suffix != ".ipynb" or differs(present, "sources"))
-        newer_here = is_work and path.stat().st_mtime > changed
+        newer_here = is_work and path.stat().st_mtime >= changed
         other = None
         if present is not None and is_work and ".verdicts" not in name.parts:
             loser, when = (content, changed) if newer_here else (present, path.stat().st_mtime)

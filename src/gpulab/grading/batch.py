@@ -1,7 +1,6 @@
 """Runs a class's jobs on all cores, each in a process of its own, and keeps each result as soon as it is there."""
 
 import multiprocessing
-import os
 import resource
 import shutil
 import signal
@@ -14,11 +13,9 @@ from typing import Any
 import msgspec
 
 from gpulab.errors import GpulabError
+from gpulab.exercises.private_cache import prebuild
 from gpulab.files import write_whole
 from gpulab.grading.rerun import Checked, Conditions, Job, rerun
-from gpulab.hip.emulator.compile import runtime_object
-from gpulab.hip.isa.compile import isa, steadiest_compiler
-from gpulab.machine.architectures import CHECKED_ARCHS
 
 # The judge is outside the sandbox, and reads what an answer's compiler and process wrote. So it has limits too.
 _JUDGE_CPU_SECONDS = 120
@@ -28,19 +25,22 @@ Progress = Callable[[int, int], None]  # done, of how many
 
 
 def run_jobs(
-    jobs: Iterable[Job], conditions: Conditions, store: Path, progress: Progress, cores: int
+    solutions: Sequence[Job], jobs: Iterable[Job], conditions: Conditions, store: Path, progress: Progress, cores: int
 ) -> dict[str, Checked]:
-    """The result for each job's identity."""
+    """The result for each job's identity. None is kept until the solutions have shown that the machine can judge."""
     unique = {job.identity: job for job in jobs}
     paths = {name: store / "results" / f"{conditions.key(job)}.json" for name, job in unique.items()}
     results = {name: result for name, path in paths.items() if (result := _stored(path))}
-    waiting = [job for name, job in unique.items() if name not in results]
-    if not waiting:
+    due = {job.exercise.id for name, job in unique.items() if name not in results}
+    if not due:
         return results
+    unproven = {job.identity: job for job in solutions if job.exercise.id in due}
+    waiting = list((unproven | {name: job for name, job in unique.items() if name not in results}).values())
+    unsaved = list[str]()
     progress(0, total := len(waiting))
     running: dict[Any, tuple[Any, Job, Path]] = {}
     with tempfile.TemporaryDirectory(prefix="gpulab-grading-", ignore_cleanup_errors=True) as work:
-        prebuilt = _prebuild(waiting, store / "toolchain", Path(work))
+        prebuilt = prebuild([job.exercise for job in waiting], store / "toolchain", Path(work, "prebuilt"))
         try:
             while waiting or running:
                 while waiting and len(running) < cores:
@@ -55,8 +55,12 @@ def run_jobs(
                     result = results[job.identity] = _stored(folder / "result") or Checked(
                         "none", "grader-error", stopped
                     )
-                    if result.kind != "grader-error":  # that may be a full disk, so the next run tries again
-                        write_whole(paths[job.identity], msgspec.json.encode(result))
+                    if unproven.pop(job.identity, None):
+                        _require_passing(job, result)
+                    if job.identity in paths and result.kind != "grader-error":  # which may be a full disk
+                        unsaved.append(job.identity)
+                    while unsaved and not unproven:
+                        write_whole(paths[name := unsaved.pop()], msgspec.json.encode(results[name]))
                     process.close()
                     shutil.rmtree(folder, ignore_errors=True)
                     progress(total - len(waiting) - len(running), total)
@@ -65,6 +69,14 @@ def run_jobs(
                 process.kill()
                 process.join()
     return results
+
+
+def _require_passing(solution: Job, result: Checked) -> None:
+    if result.level != "within_budget":
+        raise GpulabError(
+            f"The solution of {solution.exercise.id} does not pass here, so no marks were written.\n{result.reason}\n"
+            f"Try `gpulab check --file {solution.exercise.solution}`, and `gpulab doctor --target cpu`."
+        )
 
 
 def _stored(path: Path) -> Checked | None:
@@ -86,21 +98,3 @@ def _judge(job: Job, conditions: Conditions, folder: Path, prebuilt: Path) -> No
     except Exception as error:  # as when an answer tampers with the files that bring its output back
         result = Checked("none", "grader-error", f"What it left could not be judged ({type(error).__name__}).")
     (folder / "result").write_bytes(msgspec.json.encode(result))
-
-
-def _prebuild(jobs: Sequence[Job], kept: Path, work: Path) -> Path:
-    """The emulator's runtime and the precompiled headers, in a cache of the grader's own."""
-    machine_code = any(job.exercise.code_budgets for job in jobs)
-    if machine_code and not steadiest_compiler():
-        raise GpulabError("Budgets on machine code need the AMD cross-compiler. Run `uv sync` in the course's folder.")
-    before = os.environ.get("GPULAB_CACHE")
-    os.environ["GPULAB_CACHE"] = str(kept)
-    try:
-        kept.mkdir(parents=True, exist_ok=True)
-        if any(job.exercise.language == "hip" for job in jobs):
-            runtime_object()
-        for arch in CHECKED_ARCHS if machine_code else ():
-            isa(Path(__file__).parents[1] / "doctor" / "probe.hip", arch, compiler=steadiest_compiler())
-    finally:
-        os.environ.update(GPULAB_CACHE=before) if before else os.environ.pop("GPULAB_CACHE")
-    return Path(shutil.copytree(kept, work / "prebuilt", ignore=shutil.ignore_patterns("lock")))

@@ -1,10 +1,9 @@
 """Grades a folder of hand-ins: find them, choose, run again, score. `outputs.py` writes the result."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -12,43 +11,38 @@ from filelock import FileLock, Timeout
 
 from gpulab.course import load_course
 from gpulab.errors import GpulabError
-from gpulab.exercises.catalogue import all_exercises
 from gpulab.exercises.personal import EXAMPLE
 from gpulab.exercises.spec import Exercise
 from gpulab.files import read_text
+from gpulab.grading.admission import Options as Options
+from gpulab.grading.admission import take_in
 from gpulab.grading.batch import Progress, run_jobs
-from gpulab.grading.gradescope import Submission, as_submitted
-from gpulab.grading.intake import Refused, collect
-from gpulab.grading.marks import Mark, read_marks, with_arrivals
-from gpulab.grading.outputs import Graded, write_outputs
-from gpulab.grading.rerun import Checked, Conditions, Job, job_for
-from gpulab.grading.roster import Roster, Student, read_roster
+from gpulab.grading.intake import Refused
+from gpulab.grading.marks import Mark, read_marks
+from gpulab.grading.outputs import Graded, require_room, write_outputs
+from gpulab.grading.owners import identify_all
+from gpulab.grading.rerun import Conditions, Job, job_for
+from gpulab.grading.roster import Roster, Student
 from gpulab.grading.rubric import Rubric, load_rubric
 from gpulab.grading.scoring import Row, score
-from gpulab.grading.selection import Chosen, choose_all, identify_all
+from gpulab.grading.selection import Chosen, choose_all
 from gpulab.grading.similarity import near_copies
 from gpulab.grading.store import Gradebook, Store
 from gpulab.hip.cache import cache_folder
 from gpulab.machine.sandbox.choice import working_kind
 
 
-@dataclass(frozen=True)
-class Options:
-    roster: Path | None = None  # default: the one given last time
-    arrivals: Path | None = None
-    seed_file: Path | None = None
-    sandbox: bool = True
-    cores: int | None = None
-    gradescope: Submission | None = None  # the folder is one submission on that platform
-
-
-def grade(folder: Path, out: Path, options: Options = Options(), progress: Progress = lambda *_: None) -> Graded:
+def grade(folder: Path, out: Path, options: Options | None = None, progress: Progress = lambda *_: None) -> Graded:
     """Add the folder's hand-ins to the gradebook in `out`, and write all of its reports again."""
-    folder, store, rubric = folder.resolve(), Store(out.resolve()), load_rubric()
+    folder, store, rubric, options = folder.resolve(), Store(out.resolve()), load_rubric(), options or Options()
     if folder == store.out:
         raise GpulabError("Give --out a folder of its own, so that reports are not taken for hand-ins.")
-    if not folder.exists():
+    if not store.folder.exists() and not folder.exists():
         raise GpulabError(f"There is no folder {folder}.")
+    if store.out == load_course().root:
+        raise GpulabError("Give --out a folder of its own: in the course, private/ is for your private exercises.")
+    if not store.folder.exists():
+        require_room(store.out)
     kind = working_kind() if options.sandbox else None
     try:
         store.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -56,7 +50,7 @@ def grade(folder: Path, out: Path, options: Options = Options(), progress: Progr
         raise GpulabError(f"Cannot make {store.folder}: {error.strerror}.") from None
     try:
         with FileLock(store.folder / "lock", timeout=0):
-            gradebook, warnings = _take_in(folder, store, rubric, options)
+            gradebook, warnings = take_in(folder, store, rubric, options)
             conditions = Conditions(
                 store.seed(options.seed_file), kind, _hidden(folder, store, options), rubric.credit.correct > 0
             )
@@ -69,43 +63,7 @@ def grade(folder: Path, out: Path, options: Options = Options(), progress: Progr
 def _hidden(folder: Path, store: Store, options: Options) -> tuple[Path, ...]:
     course = load_course()
     chapters = (chapter.folder for chapter in (*course.chapters, *course.private))
-    given = filter(None, (options.roster, options.arrivals, options.seed_file))
-    return folder, store.out, course.root, cache_folder(), *chapters, *given
-
-
-def _take_in(folder: Path, store: Store, rubric: Rubric, options: Options) -> tuple[Gradebook, list[str]]:
-    gradebook, warnings = store.load(), list[str]()
-    if options.roster:
-        roster, warnings = read_roster(options.roster)
-        gradebook.roster = roster.students
-    own_files = [store.out, *filter(None, (options.roster, options.arrivals, options.seed_file))]
-    received, refused = collect(folder, rubric, own_files)
-    if options.gradescope:
-        received = as_submitted(received, options.gradescope, Roster(gradebook.roster))
-    elif not (received or refused or gradebook.received):
-        raise GpulabError(f"{folder} is empty: there is nothing to grade.")
-    if options.arrivals:
-        received, unlisted = with_arrivals(options.arrivals, received, Roster(gradebook.roster))
-        warnings += unlisted
-    for each in received:
-        gradebook.add(each)
-    # A refused file has no manifest to name its task. It is the one in its name, or that of the files around it.
-    tasks = {each.hand_in.task for each in received}
-    gradebook.refused[str(folder)] = [_with_task(each, rubric, tasks) for each in refused]
-    store.save(gradebook)
-    unused = [
-        name
-        for name, exercise in all_exercises().items()
-        if exercise.private and not any(name in task.points for task in rubric.tasks.values())
-    ]
-    return gradebook, warnings + [
-        f"The private exercise {name} earns nothing: no task's `required` has it." for name in unused
-    ]
-
-
-def _with_task(refused: Refused, rubric: Rubric, around: set[str]) -> Refused:
-    named = [task for task in rubric.tasks if re.search(rf"{re.escape(task)}(?!\d)", refused.origin, re.IGNORECASE)]
-    return Refused(refused.origin, refused.reason, (named or list(around if len(around) == 1 else ()) or [""])[-1])
+    return folder, store.out, course.root, cache_folder(), *chapters, *options.files
 
 
 def _grade_all(
@@ -119,8 +77,7 @@ def _grade_all(
     exercises = {job.exercise.id: job.exercise for job in jobs}
     solutions, starters = (_references(exercises.values(), which) for which in ("solution", "starter"))
     cores = options.cores or len(os.sched_getaffinity(0))
-    results = run_jobs([*solutions, *starters, *jobs], conditions, store.folder, progress, cores)
-    _require_passing(solutions, results)
+    results = run_jobs(solutions, [*starters, *jobs], conditions, store.folder, progress, cores)
     floors = {job.exercise.id: results[job.identity].level for job in starters}
 
     rows = {}
@@ -160,15 +117,6 @@ def _references(exercises: Iterable[Exercise], which: str) -> list[Job]:
             touch = "// touched\n" if exercise.language == "hip" else "# touched\n"
             jobs.append(Job(exercise, {exercise.file_name: f"{read_text(path)}\n{touch}"}, EXAMPLE))
     return jobs
-
-
-def _require_passing(solutions: Sequence[Job], results: Mapping[str, Checked]) -> None:
-    for job in solutions:
-        if (result := results[job.identity]).level != "within_budget":
-            raise GpulabError(
-                f"The solution of {job.exercise.id} does not pass here, so no marks were written.\n{result.reason}\n"
-                f"Try `gpulab check --file {job.exercise.solution}`, and `gpulab doctor --target cpu`."
-            )
 
 
 def _complete(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime
 from typing import Annotated
 
 import msgspec
@@ -12,9 +13,11 @@ from gpulab.files import decode, require_format
 FORMAT = 1
 MANIFEST = "hand-in.json"
 ANSWER_BYTES = 256 << 10
+_HAND_IN_BYTES = 4 << 20  # the gradebook keeps every one
 # Answers and the headers that they include. No name can leave the folder that it is written to.
 ANSWER_NAME = re.compile(r"[\w][\w.-]{0,79}\.(hip|py|h|hh|hpp|cuh|inc)")
-Short = Annotated[str, msgspec.Meta(max_length=300)]
+SHORT = 300
+Short = Annotated[str, msgspec.Meta(max_length=SHORT)]
 Long = Annotated[str, msgspec.Meta(max_length=20_000)]
 
 
@@ -58,6 +61,13 @@ class HandIn(msgspec.Struct, frozen=True, kw_only=True):
     files: dict[str, str] = {}  # in the zip these lie under answers/
 
     @property
+    def made_at(self) -> float:
+        try:
+            return datetime.fromisoformat(self.made).timestamp()
+        except (ValueError, OverflowError):
+            return 0.0
+
+    @property
     def target(self) -> str:
         gpu = self.environment.get("GPU", "none")
         return self.environment.get("Target", "") + ("" if gpu == "none" else f" ({gpu})")
@@ -74,9 +84,12 @@ def read_hand_in(manifest: bytes, answers: dict[str, bytes]) -> HandIn:
         data = json.loads(decode(manifest))
         require_format(data, FORMAT, MANIFEST)
         hand_in = msgspec.convert({**data, "files": answer_texts(answers)}, HandIn)
-        msgspec.json.encode(hand_in)  # JSON can hold halves of characters, which no page could
+        # The gradebook must be able to keep it: Python's JSON also takes NaN, and halves of characters.
+        msgspec.json.decode(kept := msgspec.json.encode(hand_in), type=HandIn)
     except (ValueError, RecursionError) as error:
         raise GpulabError(f"{MANIFEST} is damaged: {error}.") from None
+    if len(kept) > _HAND_IN_BYTES:
+        raise GpulabError(f"It is far too large: {MANIFEST} and the answers have {len(kept):,} bytes.")
     if not hand_in.student.strip():
         raise GpulabError(f"{MANIFEST} names no student.")
     return hand_in

@@ -10,13 +10,16 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from gpulab.errors import GpulabError
-from gpulab.files import read_bytes
-from gpulab.grading.archives import MOST_BYTES, Allowance, is_litter, is_zip, read_zip
+from gpulab.files import decode, read_bytes
+from gpulab.grading.archives import MOST_BYTES, MOST_FILES, Allowance, is_litter, is_zip, read_zip
 from gpulab.grading.hand_in import MANIFEST, HandIn, answer_texts, read_hand_in
 from gpulab.grading.rubric import Rubric
 from gpulab.notebooks import parse_notebook, source_of
 
 _DEEPEST = 4
+_EXPORT_SHARES = 16  # the zips in one file may together unpack to this many times what each may
+_PUBLISHED = ("solutions", "starters", "kernels")  # in a copy of the course, these hold no answers
+_REPORTS = ("report.html", "report.md")
 _NOT_A_HAND_IN = "It holds no hand-in, no notebook with answered %%exercise cells, and no answer file."
 File = bytes | Path
 
@@ -45,11 +48,14 @@ def collect(folder: Path, rubric: Rubric, skip: Sequence[Path] = ()) -> tuple[li
     if not folder.exists():
         raise GpulabError(f"There is no folder {folder}.")
     files: dict[PurePosixPath, File] = {}
-    skipped = [path.resolve() for path in skip if path.resolve() != folder.resolve()]
+    skipped = [path.resolve() for path in skip if not folder.resolve().is_relative_to(path.resolve())]
     for path in sorted(folder.rglob("*")) if folder.is_dir() else [folder]:
-        name = os.fsencode(path.relative_to(folder) if folder.is_dir() else path.name).decode(errors="replace")
         if not path.is_dir() and not any(path.absolute().is_relative_to(other) for other in skipped):
-            files[PurePosixPath(name)] = path
+            parts = path.relative_to(folder).parts if folder.is_dir() else [path.name]
+            name = PurePosixPath(*(decode(os.fsencode(part)) for part in parts))
+            while name in files:  # two names in unknown encodings
+                name = name.with_stem(f"{name.stem}_")
+            files[name] = path
     wanted = {name: file for name, file in files.items() if not is_litter(name)}
     found = list(_search(wanted, rubric, None, None, 0))
     return [each for each in found if isinstance(each, Received)], [each for each in found if isinstance(each, Refused)]
@@ -70,9 +76,10 @@ def _search(
 ) -> Iterator[Received | Refused]:
     """Among the files of the instructor's folder, or of one zip."""
     homes = {name.parent for name in files if name.name == MANIFEST}
+    chapters = {name.parent for name in files if name.name == "exercises.py"}
     for name, file in files.items():
-        if name.name != MANIFEST and {name.parent, name.parent.parent} & homes and name.suffix != ".zip":
-            continue  # part of a hand-in
+        if _is_part_of(name, homes) or (name.parent.parent in chapters and name.parent.name in _PUBLISHED):
+            continue
         origin = str(name.parent if name.name == MANIFEST else name)
         try:
             when = arrived or datetime.fromtimestamp(Path(os.fsdecode(file)).lstat().st_mtime).astimezone()
@@ -85,32 +92,41 @@ def _search(
             elif name.suffix.lower() in (".xlsx", ".docx", ".pptx") and depth:
                 continue
             elif is_zip(data) or name.suffix.lower() == ".zip":
-                yield from _search_zip(name, data, rubric, when, shared or Allowance(), depth)
+                yield from _search_zip(name, data, rubric, when, shared, depth)
             elif loose := _loose(name, data, rubric):
                 yield from (Received(hand_in, origin, when, loose=True) for hand_in in loose)
             elif not depth:
                 yield Refused(origin, _NOT_A_HAND_IN)
-        except (GpulabError, OSError) as error:
-            yield Refused(origin, str(error))
+        except (GpulabError, OSError, ValueError) as error:
+            yield Refused(origin, str(error).encode(errors="replace").decode())
+
+
+def _is_part_of(name: PurePosixPath, homes: set[PurePosixPath]) -> bool:
+    """Of a hand-in that is unpacked in one of these folders."""
+    is_answer = name.parent.name == "answers" and name.parent.parent in homes
+    return is_answer or (name.name in _REPORTS and name.parent in homes)
 
 
 def _search_zip(
-    name: PurePosixPath, data: bytes, rubric: Rubric, arrived: datetime, allowance: Allowance, depth: int
+    name: PurePosixPath, data: bytes, rubric: Rubric, arrived: datetime, shared: Allowance | None, depth: int
 ) -> list[Received | Refused]:
     if depth >= _DEEPEST:
         raise GpulabError(f"It lies in {depth} zips, one inside the other.")
+    # The outermost may be an LMS's export, in which one student's zip must not use up the others' allowance.
+    allowance = shared if shared and depth > 1 else Allowance(within=shared)
     inside = {name / member: content for member, content in read_zip(data, allowance).items()}
     if name / "backup.json" in inside:
         raise GpulabError("It is a backup. A hand-in is made with `gpulab submit`.")
-    return list(_search(inside, rubric, arrived, allowance, depth + 1)) or [Refused(str(name), _NOT_A_HAND_IN)]
+    inner = allowance if depth else Allowance(_EXPORT_SHARES * MOST_BYTES, _EXPORT_SHARES * MOST_FILES)
+    return list(_search(inside, rubric, arrived, inner, depth + 1)) or [Refused(str(name), _NOT_A_HAND_IN)]
 
 
 def _loose(name: PurePosixPath, data: bytes, rubric: Rubric) -> list[HandIn]:
-    """What a notebook or a bare answer file answers, for each task. Cells are known by their text alone."""
+    """What a notebook or a bare answer file answers, for each task."""
     exercises = {key: exercise for task in rubric.tasks.values() for key, exercise in task.exercises.items()}
     student, answered = "", []
     if name.suffix.lower() == ".ipynb":
-        for source in map(source_of, parse_notebook(data)["cells"]):
+        for source in (source_of(each) for each in parse_notebook(data)["cells"] if each.get("cell_type") == "code"):
             if cell := re.match(r"\s*%%exercise[ \t]+(\S+).*\n", source):
                 answered.append((cell[1], source[cell.end() :].encode()))
             elif own := re.search(r"(?m)^%student[ \t]+([^\s#]{1,100})", source):

@@ -1,19 +1,16 @@
-"""The instructor's own spreadsheet of marks, comments and extensions; and an LMS's list of arrival times."""
+"""The instructor's own spreadsheet of marks, comments and extensions."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path, PurePosixPath
-
-import msgspec
+from pathlib import Path
 
 from gpulab.errors import GpulabError
 from gpulab.files import require_format
-from gpulab.grading.intake import Received
 from gpulab.grading.roster import Roster, Student
 from gpulab.grading.rubric import Rubric
-from gpulab.grading.sheets import ID_HEADINGS, Entry, append_row, open_workbook, read_table, save_workbook
+from gpulab.grading.sheets import Entry, append_row, open_workbook, read_table, save_workbook
 
 FORMAT = 1
 _WIDTHS = {
@@ -31,12 +28,6 @@ _TITLE = (
     f"GPU Lab marks, format {FORMAT}. Fill in, save, and grade again. score: replaces the grader's. add: points, plus "
     "or minus. extension: days, or a date. arrived: a date and time. use: the file that counts."
 )
-_ARRIVALS = {
-    "arrived": "arrived|submitted at|submitted|submission time|last modified|time|timestamp|提交时间|上传时间|时间",
-    "file": "file|file name|文件|文件名|附件",
-    "student": ID_HEADINGS,
-    "task": "task",
-}
 
 
 @dataclass(frozen=True)
@@ -65,6 +56,11 @@ def _entries(out: Path) -> list[Entry]:
     return entries
 
 
+def _student(entry: Entry, everyone: Roster) -> Student | None:
+    """A learner's own ID can look like a number that a spreadsheet has changed."""
+    return everyone.by_id(entry["student"]) or everyone.by_id(entry.student())
+
+
 def _mark(entry: Entry) -> Mark:
     in_days = re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d\d?)?) ?(?:d|days?|天)?", entry["extension"])
     extension = timedelta(days=float(in_days[1].replace(",", "."))) if in_days else entry.time("extension")
@@ -79,7 +75,7 @@ def read_marks(out: Path, everyone: Roster, rubric: Rubric) -> tuple[dict[tuple[
     for entry in _entries(out):
         if (mark := _mark(entry)) == Mark():
             continue
-        student, task = everyone.by_id(entry.student()), entry["task"].lower()
+        student, task = _student(entry, everyone), entry["task"].lower()
         if task not in rubric.tasks:
             raise entry.refuse("task", f"which is none of {', '.join(rubric.tasks)}")
         if not student:
@@ -94,7 +90,7 @@ def offer_rows(out: Path, wanted: Sequence[tuple[Student, str]]) -> None:
     import openpyxl
 
     path, everyone = out / "marks.xlsx", Roster(tuple({student: None for student, _ in wanted}))
-    present = {(everyone.by_id(entry.student()), entry["task"].lower()) for entry in _entries(out)}
+    present = {(_student(entry, everyone), entry["task"].lower()) for entry in _entries(out)}
     if not (missing := [pair for pair in wanted if pair not in present]) and path.exists():
         return
     workbook = open_workbook(path) if path.exists() else openpyxl.Workbook()
@@ -113,23 +109,3 @@ def offer_rows(out: Path, wanted: Sequence[tuple[Student, str]]) -> None:
     for student, task in missing:
         append_row(sheet, [{"student": student.id, "name": student.name, "task": task}.get(name) for name in headings])
     save_workbook(path, workbook)
-
-
-def with_arrivals(path: Path, received: Sequence[Received], roster: Roster) -> tuple[list[Received], list[str]]:
-    """The hand-ins with the times that a list gives by file or by student; and a warning for each that it lacks."""
-    entries = [entry for entry in read_table(path, _ARRIVALS, ["arrived"])[0] if entry["arrived"] not in ("", "-")]
-    if not any(entry["file"] or entry["student"] for entry in entries):
-        raise GpulabError(f"{path} needs a column `file` or `student` beside its times.")
-    listed = Roster(tuple({Student(entry.student()): None for entry in entries if entry["student"]}))
-    dated, warnings = [], []
-    for each in received:
-        student = roster.identify(Student(each.hand_in.student, each.hand_in.name), each.origin)[0]
-        row, parts = listed.by_id(student.id), PurePosixPath(each.origin).parts
-        ours = [entry for entry in entries if entry["task"].lower() in ("", each.hand_in.task)]
-        ours = [entry for entry in ours if not entry["student"] or (row and entry.student() == row.id)]
-        by_file = [entry for entry in ours if entry["file"] in (*parts, each.origin)]
-        times = [time for entry in by_file or [e for e in ours if e["student"]] if (time := entry.time("arrived"))]
-        if not times:
-            warnings.append(f"{path.name} has no time for {each.origin}, so the file's date is used.")
-        dated.append(msgspec.structs.replace(each, arrived=max(times), listed=True) if times else each)
-    return dated, warnings

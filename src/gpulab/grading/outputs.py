@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gpulab.errors import GpulabError
-from gpulab.files import write_whole
+from gpulab.files import read_text, write_whole
 from gpulab.grading.intake import Refused
 from gpulab.grading.marks import offer_rows
 from gpulab.grading.pages import render
@@ -43,6 +43,13 @@ def feedback_name(student: Student) -> str:
     return safe if safe == student.id else f"{safe}-{hashlib.sha256(student.id.encode()).hexdigest()[:8]}"
 
 
+def require_room(out: Path) -> None:
+    """For a new gradebook, whose reports must replace nobody's files."""
+    for name in ("grades.csv", "gradebook.xlsx", "index.html", "feedback"):
+        if (out / name).exists():
+            raise GpulabError(f"{out} is no gradebook, and its {name} would be overwritten. Give --out a new folder.")
+
+
 def write_outputs(out: Path, graded: Graded) -> Graded:
     try:
         offer_rows(out, [(row.student, row.task.id) for row in graded.rows])
@@ -54,9 +61,10 @@ def write_outputs(out: Path, graded: Graded) -> Graded:
         out / "feedback" / f"{feedback_name(student)}.html": rows for student, rows in graded.by("student").items()
     }
     for path, rows in pages.items():
-        write_whole(path, render("feedback.html", student=rows[0].student, rows=rows, rule=RULE))
-    for path in set((out / "feedback").glob("*.html")) - pages.keys():  # of an ID that the roster has since corrected
-        path.unlink()
+        write_whole(path, render("feedback.html", student=rows[0].student, rows=rows, rule=RULE, file=path.name))
+    for path in set((out / "feedback").glob("*.html")) - pages.keys():
+        if f'content="{path.name}"' in read_text(path):  # of an ID since corrected, and no copy of the instructor's
+            path.unlink()
     context = {"graded": graded, "summary": _summary, "feedback_name": feedback_name, "rule": RULE}
     write_whole(out / "index.html", render("class.html", **context))
     return graded

@@ -54,10 +54,14 @@ def job_for(exercise: Exercise, files: Mapping[str, str], student: str) -> Job |
         return None
     wanted = {exercise.file_name: answer}
     while more := {
-        n: text for n, text in files.items() if n not in wanted and any(f'"{n}"' in t for t in wanted.values())
+        n: text for n, text in files.items() if n not in wanted and any(_names(t, n) for t in wanted.values())
     }:
         wanted |= more
     return Job(exercise, wanted, student)
+
+
+def _names(code: str, file: str) -> bool:
+    return f'"{file}"' in code or f'"./{file}"' in code
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from gpulab.errors import GpulabError
 from gpulab.exercises.personal import student_key
@@ -34,7 +34,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[a-z0-9\u00c0-\u024f]+|[^\W_a-z0-9]+", _folded(text))
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     """The same for "Family, Given" and "Given Family", and for a Chinese name with a space in it."""
     words = _words(name)
     return " ".join(sorted(words)) if re.search("[a-z]", "".join(words)) else "".join(words)
@@ -55,7 +55,7 @@ class Roster:
         return _only(close) or _only(student for student in close if _folded(student.id) == _folded(text))
 
     def by_name(self, name: str) -> Student | None:
-        return _only(each for each in self.students if each.name and _name_key(each.name) == _name_key(name))
+        return _only(each for each in self.students if each.name and name_key(each.name) == name_key(name))
 
     def by_email(self, email: str) -> Student | None:
         return _only(each for each in self.students if each.email and _folded(each.email) == _folded(email))
@@ -65,17 +65,30 @@ class Roster:
         words, text = _words(origin), _folded(origin)
 
         def has_id(student: Student) -> bool:
-            # A short number in a path is more likely a copy's, or the LMS's own.
-            before, after = ("(?<![a-z0-9])", "(?![a-z0-9])") if len(student.id) > 3 else ("(?:^|/)", "[/_.-]")
-            return bool(re.search(f"{before}0*{re.escape(student_key(student.id))}{after}", text))
+            # A short number is more likely a date's, a copy's or the LMS's own, unless a file's name starts with it.
+            key, whole = student_key(student.id), _folded(student.id)
+            if len(long := key if len(key) > 3 else whole) > 3 and re.search(
+                f"(?<![a-z0-9])0*{re.escape(long)}(?![a-z0-9])", text
+            ):
+                return True
+            return bool(re.search(f"(?:^|/)0*{re.escape(key)}[/_.-]", text))
 
         def has_name(student: Student) -> bool:
             parts = _words(student.name)
-            return bool(parts) and (set(parts) <= set(words) or bool({"".join(parts), "".join(parts[::-1])} & {*words}))
+            joined = {"".join(parts[n:] + parts[:n]) for n in range(len(parts))}
+            in_a_phrase = len(name := "".join(parts)) > 1 and not re.search("[a-z]", name) and name in text
+            return bool(parts) and (set(parts) <= set(words) or bool(joined & {*words}) or in_a_phrase)
 
-        return list(filter(has_id, self.students)) or list(filter(has_name, self.students))
+        def is_part(student: Student, other: Student) -> bool:
+            own, longer = _words(student.name), _words(other.name)
+            return set(own) < set(longer) or ("".join(own) in "".join(longer) and own != longer and len(own) == 1)
 
-    def identify(self, claimed: Student, origin: str) -> tuple[Student, str]:
+        if found := list(filter(has_id, self.students)):
+            return found
+        found = list(filter(has_name, self.students))
+        return [student for student in found if not any(is_part(student, other) for other in found)]
+
+    def identify(self, claimed: Student, origin: str) -> tuple[Student | None, str]:
         """Who gets the marks, and a doubt for the instructor if there is one. A notebook may claim no ID."""
         named = self.named_in(origin)
         if student := self.by_id(claimed.id) if claimed.id else _only(named):
@@ -87,11 +100,7 @@ class Roster:
             return student, doubt
         if claimed.id and (student := self.by_name(claimed.name) or _only(named)):
             return student, f"It gives the ID {claimed.id}, which is not on the roster, and was matched by name."
-        if claimed.id:
-            return claimed, ""
-        numbers = re.findall(r"(?<![^\W_])[A-Za-z]{0,3}\d{3,}(?![A-Za-z0-9])|\d{5,}", origin)
-        guess = numbers[0] if numbers else PurePosixPath(PurePosixPath(origin).parts[0]).stem
-        return Student(guess), "Nothing in it says whose it is: the ID is taken from its path."
+        return claimed if claimed.id else None, ""
 
 
 def read_roster(path: Path) -> tuple[Roster, list[str]]:

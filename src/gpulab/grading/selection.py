@@ -3,23 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
 from gpulab.grading.intake import Received
 from gpulab.grading.marks import Mark
-from gpulab.grading.roster import Roster, Student
+from gpulab.grading.owners import Claim
+from gpulab.grading.roster import Student, name_key
 from gpulab.grading.rubric import Late, Rubric
 
 RULE = "The last hand-in that arrived in time counts, and if none did, the last of all."
-
-
-@dataclass(frozen=True)
-class Claim:
-    received: Received
-    student: Student
-    doubt: str  # about whose it is
+_TOGETHER = timedelta(minutes=2)  # one download or copy dates its files in any order
 
 
 @dataclass(frozen=True)
@@ -28,19 +23,6 @@ class Chosen:
     received: Received
     passed_over: tuple[str, ...]
     doubts: tuple[str, ...]
-
-
-def identify_all(received: Iterable[Received], roster: Roster) -> tuple[list[Claim], Roster]:
-    """And everyone: the roster, then those whom only a hand-in names."""
-    claims, everyone = [], roster
-    for each in sorted(received, key=lambda each: (each.loose, each.origin)):
-        claimed = Student(each.hand_in.student.strip(), each.hand_in.name)
-        student, doubt = (everyone if each.loose else roster).identify(claimed, each.origin)
-        if student not in everyone.students:
-            known = [other for other in everyone.students if other.id.casefold() == student.id.casefold()]
-            student, everyone = (known[0], everyone) if known else (student, Roster((*everyone.students, student)))
-        claims.append(Claim(each, student, doubt))
-    return claims, everyone
 
 
 def choose_all(claims: Iterable[Claim], rubric: Rubric, marks: Mapping[tuple[str, str], Mark]) -> list[Chosen]:
@@ -55,14 +37,35 @@ def choose_all(claims: Iterable[Claim], rubric: Rubric, marks: Mapping[tuple[str
     return chosen
 
 
+def _latest_first(claims: list[Claim]) -> list[Claim]:
+    """Only among files that came together does the learner's clock give the order, and a zip precede a notebook."""
+    batches: list[list[Claim]] = []
+    for claim in sorted(claims, key=lambda each: (each.received.arrived, each.received.origin), reverse=True):
+        slack = timedelta() if claim.received.listed else _TOGETHER
+        if not batches or batches[-1][0].received.arrived - claim.received.arrived > slack:
+            batches.append([])
+        batches[-1].append(claim)
+    return [
+        claim
+        for batch in batches
+        for claim in sorted(batch, key=lambda c: (not c.received.loose, c.received.hand_in.made_at), reverse=True)
+    ]
+
+
 def _choose(claims: list[Claim], use: str, due: datetime | None, late: Late) -> Chosen:
-    # Files that were unpacked or downloaded together share a date. Only then does the learner's clock order them.
-    claims = sorted(claims, key=lambda c: (c.received.arrived, c.received.hand_in.made, c.received.origin))[::-1]
-    named = [claim for claim in claims if use and use in claim.received.origin]
+    claims = _latest_first(claims)
+    named = [claim for claim in claims if use and f"/{use}/" in f"/{claim.received.origin}/"]
+    named = named or [claim for claim in claims if use and use in claim.received.origin]
     doubts = [f"No file of theirs is called {use!r}, which the marks sheet says to use."] if use and not named else []
     # Nobody can displace a classmate's work by handing in under their ID.
     pool = named or [claim for claim in claims if not claim.doubt] or claims
-    pool = [claim for claim in pool if not late.days(claim.received.arrived, due)] or pool
+    in_time = [claim for claim in pool if not late.days(claim.received.arrived, due)]
+    if in_time and pool[0] not in in_time and not pool[0].received.listed:
+        doubts.append(f"{pool[0].received.origin} is passed over, as late by its file's date. See --arrivals.")
+    names = {name_key(name): name for claim in pool if (name := claim.received.hand_in.name)}
+    if len(names) > 1:
+        doubts.append(f"Hand-ins under this ID give different names: {'; '.join(names.values())}.")
+    pool = in_time or pool
     used = pool if pool[0].received.loose else pool[:1]  # a task's notebooks add up, and to an earlier zip too
     files = {name: text for claim in used[::-1] for name, text in claim.received.hand_in.files.items()}
     base = next((claim for claim in used if not claim.received.loose), used[0]).received.hand_in

@@ -21,12 +21,17 @@ class Gradebook(msgspec.Struct):
     received: dict[str, Received] = {}  # by digest
     refused: dict[str, list[Refused]] = {}  # by folder, as of its last grading
     roster: tuple[Student, ...] = ()
+    given: set[str] = set()  # rosters and the like, which may lie among the hand-ins
 
     def add(self, received: Received) -> None:
         """A file that was copied or downloaded again keeps the date with which it was first seen."""
         known = self.received.get(received.digest)
         if not known or received.listed or (not known.listed and received.arrived < known.arrived):
             self.received[received.digest] = received
+
+
+def gradebooks_in(folder: Path) -> list[Path]:
+    return [path.parents[1] for path in folder.rglob("private/gradebook.json")] if folder.is_dir() else []
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,17 @@ from gpulab.exercises.spec import Exercise
 from gpulab.exercises.verdict import FAILED, NOT_ATTEMPTED
 from gpulab.files import read_text, shorten, write_whole
 from gpulab.grading.archives import write_zip
-from gpulab.grading.hand_in import ANSWER_NAME, MANIFEST, HandIn, OwnVerdict, Proof, Timing, answer_texts, manifest_text
+from gpulab.grading.hand_in import (
+    ANSWER_NAME,
+    MANIFEST,
+    SHORT,
+    HandIn,
+    OwnVerdict,
+    Proof,
+    Timing,
+    answer_texts,
+    manifest_text,
+)
 from gpulab.grading.pages import render
 from gpulab.grading.rubric import TaskRubric, load_rubric
 from gpulab.hip.program import run
@@ -28,7 +38,7 @@ from gpulab.machine import targets
 from gpulab.machine.process import run_child
 from gpulab.measure import results
 from gpulab.measure.ladder import results_folder
-from gpulab.privacy import scrub, scrub_code, scrub_values
+from gpulab.privacy import scrub, scrub_code
 
 _LONGEST_TEXT = 10_000
 _PROGRAM_SECONDS = 300
@@ -77,17 +87,19 @@ def submit(
     if len(reflection) > _LONGEST_TEXT:
         raise GpulabError(f"{written} has {len(reflection):,} characters. Keep it under {_LONGEST_TEXT:,}.")
 
-    paths = _answer_files(rubric, saved)
-    files = answer_texts({file.name: scrub_code(read_text(file)).encode() for file in paths})
+    needed = _answer_files(rubric, saved)
+    paths = [file for file, can_go in needed.items() if can_go]
+    files = answer_texts({file.name: _shareable(file) for file in paths})
     verdicts = {key: _verdict(exercise, saved, student) for key, exercise in rubric.exercises.items()}
     examination = examine() if rubric.programs else None
+    table = examination.environment if examination else environment(targets.target())
     hand_in = HandIn(
         task=task,
         student=student,
         name=name.strip(),
         course_version=rubric.version,
         made=datetime.now().astimezone().isoformat(timespec="seconds"),
-        environment=scrub_values(examination.environment if examination else environment(targets.target())),
+        environment={key: scrub(value)[:SHORT] for key, value in table.items()},
         verdicts=verdicts,
         timings=_timings(task),
         doctor=[Proof(each.name, each.ok, scrub(each.detail)) for each in examination.checks] if examination else [],
@@ -97,7 +109,12 @@ def submit(
         files=files,
     )
     write_hand_in(path, hand_in, rubric)
-    return Submitted(path, hand_in, tuple(_warnings(hand_in, rubric, saved)))
+    left = [
+        f"{shorten(file)} is included by an answer, and is not handed in. Paste its code into the answer."
+        for file in needed
+        if file not in paths
+    ]
+    return Submitted(path, hand_in, (*left, *_warnings(hand_in, rubric, saved)))
 
 
 def write_hand_in(path: Path, hand_in: HandIn, rubric: TaskRubric) -> None:
@@ -114,16 +131,20 @@ def zip_destination(output: str | Path | None, name: str) -> Path:
     return path
 
 
-def _answer_files(rubric: TaskRubric, saved: Answers) -> list[Path]:
-    """The task's answers, and the headers beside them that they include."""
-    found: dict[Path, None] = {}
+def _answer_files(rubric: TaskRubric, saved: Answers) -> dict[Path, bool]:
+    """The task's answers and the headers that they include, and whether a hand-in can hold each."""
+    found: dict[Path, bool] = {}
     for exercise in rubric.exercises.values():
         if saved.text(exercise):
             path = saved.path(exercise)
-            included = list(with_includes(path)) if exercise.language == "hip" else []
-            beside = [file for file in included if file.parent == saved.folder and ANSWER_NAME.fullmatch(file.name)]
-            found |= dict.fromkeys([path, *beside])
-    return list(found)
+            for file in with_includes(path) if exercise.language == "hip" else ():
+                found[file] = file.parent == saved.folder and bool(ANSWER_NAME.fullmatch(file.name))
+            found[path] = True
+    return found
+
+
+def _shareable(file: Path) -> bytes:
+    return scrub_code(read_text(file), "python" if file.suffix == ".py" else "hip").encode()
 
 
 def _verdict(exercise: Exercise, saved: Answers, student: str) -> OwnVerdict:
@@ -153,7 +174,9 @@ def _timings(task: str) -> list[Timing]:
         timed = {result.version: result.time.ms for result in each.results if result.time and result.correct}
         for version, ms in timed.items():
             if each.baseline_time and (ms == min(timed.values()) or version.startswith("your")):
-                timings.append(Timing(scrub(each.title), version, ms, each.baseline, each.baseline_time.ms))
+                timings.append(
+                    Timing(scrub(each.title)[:SHORT], scrub(version), ms, each.baseline, each.baseline_time.ms)
+                )
     return timings
 
 

@@ -1,0 +1,104 @@
+"""Nothing poisons later runs, and nothing of the instructor's is lost."""
+
+import io
+import shutil
+import zipfile
+
+import openpyxl
+import pytest
+
+import gpulab
+from gpulab.grading import archives
+from gpulab.grading.grader import grade
+
+pytestmark = pytest.mark.usefixtures("course")
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [{"saved": {"double.py": float("nan")}}, {"environment": dict.fromkeys(map(str, range(20_000)), "x" * 300)}],
+)
+def test_a_manifest_that_could_not_be_kept_is_refused(desk, manifest):
+    desk.hand_in("a", {})
+    desk.hand_in("b", {}, **manifest)
+    for _ in range(2):
+        assert [row["status"] for row in desk.grade().values()] == ["graded", "refused"]
+
+
+def test_an_odd_id_does_not_stop_the_marks_sheet_growing(desk):
+    for student in ("2.02E+11", "5.0", "c"):
+        desk.hand_in(student, {})
+        desk.grade()
+    assert not desk.graded.warnings and openpyxl.load_workbook(desk.out / "marks.xlsx").active.max_row == 5
+
+
+def test_one_large_zip_in_an_export_costs_nobody_else(desk):
+    with zipfile.ZipFile(large := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("film", bytes(archives.MOST_BYTES - (2 << 20)))
+    small = desk.hand_in("b", {})
+    with zipfile.ZipFile(small, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("picture", bytes(2 << 20))
+    desk.zip("export.zip", {"a.zip": large.getvalue(), "b.zip": small.read_bytes()})
+    small.unlink()
+    assert desk.grade()["b", "task1"]["status"] == "graded"
+
+
+def test_failures_of_a_broken_machine_are_not_kept(desk, course, tmp_path, monkeypatch):
+    (package := tmp_path / "site/needed.py").parent.mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(package.parent))
+    (course / "one/solutions/double.py").write_text(f"import needed\n{desk.DOUBLE}")
+    for student in "ab":  # the second time, after the solution has once passed
+        desk.hand_in(student, {"double.py": f"import needed  # {student}\n{desk.DOUBLE}"})
+        package.unlink(missing_ok=True)
+        with pytest.raises(gpulab.GpulabError, match="solution of double does not pass"):
+            desk.grade()
+        package.touch()
+        assert desk.scores()[student] == 10
+
+
+def test_the_hand_ins_may_lie_inside_the_gradebooks_folder(desk):
+    desk.hand_in("a", {})
+    desk.inbox = desk.inbox.rename(desk.out / "downloads")
+    assert desk.scores() == {"a": 0}
+
+
+def test_a_gradebook_among_the_hand_ins_is_passed_over(desk):
+    desk.hand_in("a", {})
+    desk.grade()
+    shutil.copytree(desk.out, desk.inbox / "last week", symlinks=True)
+    assert desk.scores() == {"a": 0}
+
+
+def test_the_instructors_own_files_are_left_alone(desk, course, tmp_path):
+    desk.hand_in("a", {})
+    (theirs := tmp_path / "teaching/grades.csv").parent.mkdir()
+    theirs.write_text("the exam")
+    for out, words in ((theirs.parent, "grades.csv"), (course, "private exercises")):
+        with pytest.raises(gpulab.GpulabError, match=words):
+            grade(desk.inbox, out)
+    desk.grade()
+    shutil.copy(desk.out / "feedback/a.html", desk.out / "feedback/a, with my notes.html")
+    (roster := tmp_path / "roster.csv").write_text("id,name\n42,Learner a\n")
+    desk.grade(roster=roster)
+    assert {page.stem for page in (desk.out / "feedback").iterdir()} == {"42", "a, with my notes"}
+    assert theirs.read_text() == "the exam"
+
+
+def test_refusals_outlast_the_folder_of_downloads(desk, tmp_path):
+    (roster := desk.inbox / "roster.csv").write_text("id,name\n2027001,A\n2027002,B\n")
+    desk.hand_in("2027001", {})
+    (desk.inbox / "2027002.zip").write_text("broken")
+    desk.grade(roster=roster)
+    assert len(desk.grade()) == 2  # and none for the roster
+    desk.clear()
+    desk.hand_in("2027001", {}, "task2")
+    assert desk.grade()["2027002", "task1"]["status"] == "refused"
+    shutil.rmtree(desk.inbox)
+    assert desk.grade()["2027002", "task1"]["status"] == "refused"
+    with pytest.raises(gpulab.GpulabError, match="no folder"):
+        grade(tmp_path / "mistyped", desk.out)
+
+
+def test_a_header_beside_the_answer_comes_along(desk):
+    desk.hand_in("a", {"twice.hip": '#include "./own.h"\n', "own.h": desk.TWICE}, "task2")
+    assert desk.scores() == {"a": 10}
