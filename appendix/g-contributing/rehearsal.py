@@ -34,8 +34,8 @@ class Repository:
         for name in names:
             shutil.copy(HERE / "project" / name, self.path)
 
-    def run(self, command, status=0):
-        """Print the command and its output, and insist on its exit status."""
+    def run(self, command):
+        """Print the command and its output, and insist that it succeeds."""
         print(f"$ {command}")
         first, *rest = shlex.split(command.replace("\\\n", ""))
         words, env = [*_PROGRAMS.get(first, [first]), *rest], {**os.environ, **_GIT}
@@ -43,7 +43,7 @@ class Repository:
             words, cwd=self.path, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
         print(done.stdout, end="")
-        assert done.returncode == status, f"It exited with status {done.returncode}."
+        assert done.returncode == 0, f"It exited with status {done.returncode}."
 
     def show_draft(self, name):
         """As a quotation, with its headings kept out of the lesson's outline. Returns the Markdown."""
