@@ -1,0 +1,19 @@
+from gpulab.tritonkit.spec import Example
+
+
+def halves(*shape):
+    import torch
+
+    return torch.empty(shape, dtype=torch.float16, device="meta")
+
+
+def activation(module):
+    module.solve(*halves(128, 3072).chunk(2, dim=1), halves(128, 1536))
+
+
+def rotary(module):
+    q, k, v = halves(128, 15, 64).split([9, 3, 3], dim=1)
+    module.solve(q, k, v, *halves(2, 128, 64), halves(128).long(), halves(128, 9, 64), *halves(2, 3, 256, 64))
+
+
+EXAMPLES = [Example("kernels/activation.py", activation), Example("kernels/rotary.py", rotary)]

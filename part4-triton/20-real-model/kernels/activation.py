@@ -1,0 +1,19 @@
+"""silu(gate) * up in one pass. gate and up may be the two halves of one wider matrix, so each has its own stride."""
+
+import triton
+import triton.language as tl
+
+BLOCK = 2048
+
+
+@triton.jit
+def silu_times(gate_ptr, up_ptr, out_ptr, gate_row, up_row, cols, BLOCK: tl.constexpr):
+    row, col = tl.program_id(0).to(tl.int64), tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
+    gate = tl.load(gate_ptr + row * gate_row + col, mask=col < cols, other=0.0).to(tl.float32)
+    up = tl.load(up_ptr + row * up_row + col, mask=col < cols, other=0.0)
+    tl.store(out_ptr + row * cols + col, gate * tl.sigmoid(gate) * up, mask=col < cols)
+
+
+def solve(gate, up, out):
+    rows, cols = out.shape
+    silu_times[rows, triton.cdiv(cols, BLOCK)](gate, up, out, gate.stride(0), up.stride(0), cols, BLOCK, num_warps=8)
