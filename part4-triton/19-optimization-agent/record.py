@@ -1,11 +1,17 @@
-"""Records the two searches that the lesson plots. On a GPU: `python record.py [EXERCISE...]`."""
+"""Records the two searches that the lesson plots. On a GPU: `python record.py [EXERCISE...]`.
 
+A recorded search that was cut off is resumed, which needs the same model of GPU. Delete its log to begin anew.
+"""
+
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import gpulab
-from gpulab.agent.optimizer import optimize
+from gpulab.agent.log import read_log
+from gpulab.agent.optimizer import LOG_NAME, optimize
+from gpulab.agent.report import line, summary
 from gpulab.hip.sources import content_hash
 from gpulab.measure.experiments import versions
 
@@ -19,18 +25,17 @@ SECONDS = {"gemm": 46, "reduce-sum": 13}
 
 
 def record(exercise):
-    def tell(log):
-        attempt = log.attempts[-1]
-        print(
-            f"{attempt.seconds:5.1f} s  {attempt.candidate}: {attempt.outcome}, {attempt.score or attempt.reason[:60]!r}"
-        )
-
-    start, rung = SEARCHES[exercise]
+    (start, rung), seconds, path = SEARCHES[exercise], SECONDS[exercise], HERE / "recorded" / f"{exercise}.json"
     with tempfile.TemporaryDirectory() as out:
-        log = optimize(exercise, start, out=out, against=[rung], seconds=SECONDS[exercise], on_attempt=tell).log
-    log.versions |= versions(gpulab.target().name) | {file.name: content_hash(file) for file in (start, rung)}
-    log.save(HERE / "recorded" / f"{exercise}.json")
-    print(f"{log.speedup:.2f}x the start and {log.rivals[rung.name]} {rung.name}, in {log.seconds} s")
+        if path.exists() and not (earlier := read_log(path)).stopped:
+            shutil.copy(path, Path(out, LOG_NAME))
+            seconds = max(seconds - earlier.seconds, 0)
+        run = optimize(
+            exercise, start, out=out, against=[rung], seconds=seconds, on_attempt=lambda log: print(line(log))
+        )
+    run.log.versions |= versions(gpulab.target().name) | {file.name: content_hash(file) for file in (start, rung)}
+    run.log.save(path)
+    print(summary(run.log))
 
 
 if __name__ == "__main__":

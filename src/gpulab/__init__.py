@@ -20,6 +20,7 @@ _HOMES = {
     "isa": "gpulab.exercises.machine_code",
     "check": "gpulab.exercises.checker",
     "bench": "gpulab.exercises.timing",
+    "optimize": "gpulab.agent.optimizer",
     "trace": "gpulab.traces.loading",
     "profile": "gpulab.traces.profiling",
     "compare": "gpulab.traces.comparison",

@@ -34,7 +34,6 @@ class Counting:
         self._exercise, self._target, self._file_of = exercise, target, file_of
         self.names = tuple(names) or USUAL[exercise.language]
         self.label, self._draw = largest_case(exercise, target)
-        self.latest: dict[str, dict[str, int]] = {}  # by candidate
 
     def measure(self, candidates: Sequence[Candidate]) -> list[float]:
         case = self._draw()
@@ -52,8 +51,7 @@ class Counting:
             raise Rejected(f"It failed when counted, at {self.label}. {attempt.error or ''}", candidate=candidate)
         if failure := wrong_array(triton_execution.plain_case(case), attempt, file, emulated=False):
             raise Rejected(f"It passed the checker, and was wrong when counted. {failure.text}", candidate=candidate)
-        self.latest[candidate.identity] = {name: total(name) for name in self.names}
-        return self.latest[candidate.identity]
+        return {name: total(name) for name in self.names}
 
     def _emulate(self, file: Path, case: Case) -> tuple[execution.Attempt, Callable[[str], int]]:
         library = build_library(file, self._target, functions=["solve"])

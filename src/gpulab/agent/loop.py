@@ -63,8 +63,8 @@ class Loop:
         """A log at `path` is resumed. `rivals` take no part in the search, and are compared with its result."""
         self.log = log = resumed(self.log, self.path) if self.path else self.log
         deadline, self._began = self._began + limits.seconds, self._began - log.seconds
-        log.stopped, log.confirmation, log.rivals = "", None, {}
         self._begin(start)
+        log.stopped, log.confirmation, log.rivals = "", None, {}
         last = len(log.attempts) + limits.attempts
         try:
             while True:

@@ -53,5 +53,6 @@ def draw_attempts(log: Log, origin: str = "") -> "Figure":
     strip.spines[:].set_visible(False)
     figure.legend(loc="outside lower center", ncols=6, frameon=False, columnspacing=1.2, handletextpad=0.3)
     result = f"{log.speedup:.2f}x, measured again" if log.speedup > 1 else "no gain that held"
+    result = result if log.stopped else "cut off before the leader was measured again"
     figure.suptitle(f"{log.subject}: {result}\n{log.objective}\n{origin or log.device}", fontsize=10)
     return figure

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gpulab.cli import bench, doctor, exercises, explain, grade, hand_in, isa, port, report, run, trace
+from gpulab.cli import bench, doctor, exercises, explain, grade, hand_in, isa, optimize, port, report, run, trace
 from gpulab.errors import GpulabError
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ app.command("solution")(exercises.solution)
 app.command("bench")(bench.bench)
 app.command("trace")(trace.trace)
 app.command("profile", context_settings={"allow_interspersed_args": False})(trace.profile)
+app.command("optimize")(optimize.optimize)
 app.command("port")(port.port)
 app.add_typer(report.app, name="report")
 app.command("student")(hand_in.student)
