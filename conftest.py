@@ -13,4 +13,5 @@ def pytest_runtestloop():
         os.environ["GPULAB_ANSWERS"] = os.path.join(folder, "answers")
         os.environ["GPULAB_RESULTS"] = os.path.join(folder, "results")
         os.environ["IPYTHONDIR"] = os.path.join(folder, "ipython")
+        os.environ.setdefault("GPULAB_EXTRAS", "off")  # .ci/run tests the heavy tools
         return (yield)

@@ -86,7 +86,10 @@ def observe(experiment: Experiment) -> Observation:
 
 
 def recall(experiment: Experiment) -> Observation:
-    path = recorded_path(experiment)
+    return read_observation(recorded_path(experiment))
+
+
+def read_observation(path: Path) -> Observation:
     try:
         stored = json.loads(read_text(path))
         require_format(stored, FORMAT, path)
