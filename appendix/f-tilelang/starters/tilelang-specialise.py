@@ -1,0 +1,9 @@
+PORTABLE = {"block_m": 128, "block_n": 128, "block_k": 32, "threads": 128, "stages": 2}
+
+
+def solve(arch):
+    """The GEMM's settings for an architecture, named as the driver names it."""
+    name = arch.split(":")[0]
+    if name == "gfx942":
+        return {**PORTABLE, "threads": 256}
+    return dict(PORTABLE)
