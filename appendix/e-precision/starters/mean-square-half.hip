@@ -1,0 +1,18 @@
+#include <hip/hip_fp16.h>
+#include <hip/hip_runtime.h>
+
+// out[row] is the mean of the squares of that row of x. One thread takes a row: only the arithmetic matters here.
+__global__ void mean_square(const __half* x, float* out, int rows, int cols) {
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows) return;
+  __half total = __float2half(0.0f);
+  for (int col = 0; col < cols; col++) {
+    __half value = x[row * cols + col];
+    total = __hadd(total, __hmul(value, value));
+  }
+  out[row] = __half2float(total) / cols;
+}
+
+extern "C" void solve(const __half* x, float* out, int rows, int cols) {
+  mean_square<<<(rows + 63) / 64, 64>>>(x, out, rows, cols);
+}
