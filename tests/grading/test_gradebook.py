@@ -99,6 +99,13 @@ def test_refusals_outlast_the_folder_of_downloads(desk, tmp_path):
         grade(tmp_path / "mistyped", desk.out)
 
 
+def test_a_file_that_is_given_its_students_id_leaves_no_ghost(desk):
+    (path := desk.inbox / "double.py").write_text(desk.DOUBLE)
+    assert desk.scores() == {"double": 10}
+    path.rename(desk.inbox / "2027001 double.py")
+    assert desk.scores() == {"2027001": 10}
+
+
 def test_a_header_beside_the_answer_comes_along(desk):
     desk.hand_in("a", {"twice.hip": '#include "./own.h"\n', "own.h": desk.TWICE}, "task2")
     assert desk.scores() == {"a": 10}

@@ -51,6 +51,7 @@ def test_a_hand_in_is_private_warns_and_grades(course, desk, answers, monkeypatc
     assert set(files) == {"hand-in.json", "report.html", "report.md", "answers/double.py"}
     assert not [secret for secret in secrets for text in files.values() if secret in text]
     assert "Because of &lt;b&gt;" in files["report.html"] and "| double | yes | passed" in files["report.md"]
+    assert all("and not attempted: extra." in files[name] for name in ("report.html", "report.md"))
     assert desk.scores() == {"007": 10}
 
 

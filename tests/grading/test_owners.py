@@ -55,6 +55,22 @@ def test_one_notebook_gives_the_id_of_those_beside_it(desk, prefix):
     assert desk.scores() == {"42": 30, "all.zip/other": 10}
 
 
+def test_a_number_that_the_class_shares_is_nobodys_id(desk):
+    desk.hand_in("a", {}, file="GPU101 a.zip")
+    for name in "bc":
+        (desk.inbox / f"GPU101 {name}.ipynb").write_text(notebook(f"%%exercise double\n{desk.DOUBLE}"))
+    assert desk.scores() == {"a": 0, "GPU101 b": 10, "GPU101 c": 10}
+
+
+def test_a_refused_file_beside_a_hand_in_is_reviewed_unless_it_is_a_picture(desk):
+    for student, name, data in (("2027001", "more.rar", b"Rar!\x1a"), ("2027002", "screen.png", b"")):
+        desk.hand_in(student, {})
+        (desk.inbox / f"{student}-{name}").write_bytes(data)
+    first, second = desk.grade().values()
+    assert first["status"] == "needs review" and "unpack it" in first["note"]
+    assert (second["status"], second["note"]) == ("graded", "")
+
+
 def test_one_id_under_two_names_is_reviewed_and_lost_zeros_are_not(desk):
     desk.hand_in("7", file="a.zip", name="Learner A")
     desk.hand_in("7", {}, file="b.zip", name="Learner B")

@@ -47,8 +47,7 @@ def take_in(folder: Path, store: Store, rubric: Rubric, options: Options) -> tup
     if options.arrivals:
         received, unlisted = with_arrivals(options.arrivals, received, Roster(gradebook.roster))
         warnings += unlisted
-    for each in received:
-        gradebook.add(each)
+    gradebook.add(received)
     # A refused file has no manifest to name its task. It is the one in its name, or that of the files around it.
     tasks = {each.hand_in.task for each in received}
     now = [_with_task(each, rubric, tasks) for each in refused]

@@ -20,7 +20,7 @@ from gpulab.grading.batch import Progress, run_jobs
 from gpulab.grading.intake import Refused
 from gpulab.grading.marks import Mark, read_marks
 from gpulab.grading.outputs import Graded, require_room, write_outputs
-from gpulab.grading.owners import identify_all
+from gpulab.grading.owners import identify_all, lesson_names
 from gpulab.grading.rerun import Conditions, Job, job_for
 from gpulab.grading.roster import Roster, Student
 from gpulab.grading.rubric import Rubric, load_rubric
@@ -128,12 +128,12 @@ def _complete(
 ) -> tuple[list[Row], list[Refused]]:
     """A row for everyone in each task that has begun; and the refused files that belong in none."""
     refusals: dict[tuple[Student, str], list[str]] = defaultdict(list)
-    strays = []
+    strays, lessons = [], lesson_names()
     for each in refused:
-        if each.task in rubric.tasks and len(owners := everyone.named_in(each.origin)) == 1:
-            refusals[owners[0], each.task].append(f"{each.origin}: {each.reason}")
-        else:
+        if each.task not in rubric.tasks or len(owners := everyone.named_in(lessons.sub("", each.origin))) != 1:
             strays.append(each)
+        elif not (each.is_enclosure and (owners[0].id, each.task) in rows):
+            refusals[owners[0], each.task].append(f"{each.origin}: {each.reason}")
     now = datetime.now().astimezone()
     begun = {task for _, task in (*rows, *marks, *refusals)}
     begun |= {task.id for task in rubric.tasks.values() if task.deadline and task.deadline < now}

@@ -19,6 +19,8 @@ from gpulab.notebooks import parse_notebook, source_of
 _DEEPEST = 4
 _EXPORT_SHARES = 16  # the zips in one file may together unpack to this many times what each may
 _PUBLISHED = ("solutions", "starters", "kernels")  # in a copy of the course, these hold no answers
+_ENCLOSURES = (".png", ".jpg", ".jpeg", ".pdf", ".doc", ".docx", ".html", ".md")
+_OTHER_ARCHIVES = (b"Rar!\x1a", b"7z\xbc\xaf", b"\x1f\x8b")
 _REPORTS = ("report.html", "report.md")
 _NOT_A_HAND_IN = "It holds no hand-in, no notebook with answered %%exercise cells, and no answer file."
 File = bytes | Path
@@ -41,6 +43,11 @@ class Refused(msgspec.Struct, frozen=True):
     origin: str
     reason: str
     task: str = ""
+
+    @property
+    def is_enclosure(self) -> bool:
+        """A picture or a document, which is no loss beside a real hand-in."""
+        return PurePosixPath(self.origin).suffix.lower() in _ENCLOSURES
 
 
 def collect(folder: Path, rubric: Rubric, skip: Sequence[Path] = ()) -> tuple[list[Received], list[Refused]]:
@@ -91,8 +98,10 @@ def _search(
                 yield Received(hand_in, origin, when)
             elif name.suffix.lower() in (".xlsx", ".docx", ".pptx") and depth:
                 continue
-            elif is_zip(data) or name.suffix.lower() == ".zip":
+            elif is_zip(data) or (name.suffix.lower() == ".zip" and not data.startswith(_OTHER_ARCHIVES)):
                 yield from _search_zip(name, data, rubric, when, shared, depth)
+            elif data.startswith(_OTHER_ARCHIVES):
+                raise GpulabError("It is a rar, 7z or gzip archive. Only zips are opened: unpack it, and grade again.")
             elif loose := _loose(name, data, rubric):
                 yield from (Received(hand_in, origin, when, loose=True) for hand_in in loose)
             elif not depth:

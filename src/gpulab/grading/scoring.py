@@ -57,7 +57,8 @@ class Row:
             return MARKED
         if not self.chosen:
             return REFUSED if self.refusals else MISSING
-        return REVIEW if self.reviews else GRADED
+        may_have_lost = self.refusals and self.earned < self.task.max_score
+        return REVIEW if self.reviews or may_have_lost else GRADED
 
     @property
     def arrived(self) -> datetime | None:

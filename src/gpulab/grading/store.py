@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,11 +24,17 @@ class Gradebook(msgspec.Struct):
     roster: tuple[Student, ...] = ()
     given: set[str] = set()  # rosters and the like, which may lie among the hand-ins
 
-    def add(self, received: Received) -> None:
-        """A file that was copied or downloaded again keeps the date with which it was first seen."""
-        known = self.received.get(received.digest)
-        if not known or received.listed or (not known.listed and received.arrived < known.arrived):
-            self.received[received.digest] = received
+    def add(self, found: Sequence[Received]) -> None:
+        """A file that was downloaded again keeps its first date. One that was renamed loses its old name."""
+        present = {each.digest: each for each in found}
+        for digest, each in present.items():
+            if not (known := self.received.get(digest)):
+                absent = (item for item in self.received.items() if item[0] not in present)
+                renamed = [key for key, old in absent if (old.arrived, old.hand_in) == (each.arrived, each.hand_in)]
+                if len(renamed) == 1:
+                    del self.received[renamed[0]]
+            if not known or each.listed or (not known.listed and each.arrived < known.arrived):
+                self.received[digest] = each
 
 
 def gradebooks_in(folder: Path) -> list[Path]:

@@ -118,7 +118,11 @@ def submit(
 
 
 def write_hand_in(path: Path, hand_in: HandIn, rubric: TaskRubric) -> None:
-    reports = {f"report.{kind}": render(f"report.{kind}", hand_in=hand_in, task=rubric) for kind in ("html", "md")}
+    verdicts = hand_in.verdicts
+    skipped = [name for name, own in verdicts.items() if name not in rubric.points and own.status == NOT_ATTEMPTED]
+    shown = sorted((name for name in verdicts if name not in skipped), key=lambda name: name not in rubric.points)
+    context = {"hand_in": hand_in, "task": rubric, "shown": shown, "skipped": skipped}
+    reports = {name: render(name, **context) for name in ("report.html", "report.md")}
     answers = {f"answers/{name}": text for name, text in hand_in.files.items()}
     write_zip(path, {MANIFEST: manifest_text(hand_in), **reports, **answers})
 
