@@ -99,6 +99,16 @@ def test_refusals_outlast_the_folder_of_downloads(desk, tmp_path):
         grade(tmp_path / "mistyped", desk.out)
 
 
+def test_a_refused_file_keeps_its_task_when_the_folder_gains_another(desk, tmp_path):
+    (roster := tmp_path / "roster.csv").write_text("id,name\n2027001,A\n2027002,B\n")
+    desk.hand_in("2027001", {})
+    (desk.inbox / "2027002.zip").write_text("broken")
+    desk.grade(roster=roster)
+    desk.hand_in("2027001", {}, "task2", file="week 2/a.zip")
+    (desk.inbox / "week 2/2027002.zip").write_text("broken")
+    assert [row["status"] for row in desk.grade().values()] == ["graded", "refused"] * 2
+
+
 def test_a_file_that_is_given_its_students_id_leaves_no_ghost(desk):
     (path := desk.inbox / "double.py").write_text(desk.DOUBLE)
     assert desk.scores() == {"double": 10}

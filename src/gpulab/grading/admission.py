@@ -1,14 +1,17 @@
 """Adds what a folder holds to the gradebook."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
 
 from gpulab.errors import GpulabError
 from gpulab.exercises.catalogue import all_exercises
 from gpulab.grading.arrivals import with_arrivals
 from gpulab.grading.gradescope import Submission, as_submitted
-from gpulab.grading.intake import Refused, collect
+from gpulab.grading.intake import Received, Refused, collect
 from gpulab.grading.roster import Roster, read_roster
 from gpulab.grading.rubric import Rubric
 from gpulab.grading.store import Gradebook, Store, gradebooks_in
@@ -48,12 +51,10 @@ def take_in(folder: Path, store: Store, rubric: Rubric, options: Options) -> tup
         received, unlisted = with_arrivals(options.arrivals, received, Roster(gradebook.roster))
         warnings += unlisted
     gradebook.add(received)
-    # A refused file has no manifest to name its task. It is the one in its name, or that of the files around it.
-    tasks = {each.hand_in.task for each in received}
-    now = [_with_task(each, rubric, tasks) for each in refused]
-    renewed = {"", *tasks, *(each.task for each in now)}
-    earlier = [each for each in gradebook.refused.get(_text(folder), []) if each.task not in renewed]
-    gradebook.refused[_text(folder)] = [*earlier, *now]
+    before = gradebook.refused.get(_text(folder), [])
+    now = [replace(each, task=_task_of(each, rubric, received, before)) for each in refused]
+    renewed = {"", *(each.hand_in.task for each in received), *(each.task for each in now)}
+    gradebook.refused[_text(folder)] = [*(each for each in before if each.task not in renewed), *now]
     store.save(gradebook)
     unused = [
         name
@@ -69,6 +70,13 @@ def _text(path: Path) -> str:
     return str(path).encode(errors="backslashreplace").decode()
 
 
-def _with_task(refused: Refused, rubric: Rubric, around: set[str]) -> Refused:
+def _task_of(refused: Refused, rubric: Rubric, received: Sequence[Received], before: Sequence[Refused]) -> str:
+    """It has no manifest. So it is the task in its name, or that of the nearest hand-ins, or the one it had before."""
     named = [task for task in rubric.tasks if re.search(rf"{re.escape(task)}(?!\d)", refused.origin, re.IGNORECASE)]
-    return Refused(refused.origin, refused.reason, (named or list(around if len(around) == 1 else ()) or [""])[-1])
+    if named:
+        return named[-1]
+    for folder in PurePosixPath(refused.origin).parents:
+        around = {each.hand_in.task for each in received if PurePosixPath(each.origin).is_relative_to(folder)}
+        if len(around) == 1:
+            return around.pop()
+    return next((each.task for each in before if each.origin == refused.origin), "")
