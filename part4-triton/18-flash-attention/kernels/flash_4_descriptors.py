@@ -51,7 +51,10 @@ def solve(q, k, v, out, causal=True):
         TensorDescriptor.from_tensor(x.view(-1, n, d), block_shape=[1, rows, d])
         for x, rows in [(q, queries), (k, keys), (v, keys), (out, queries)]
     ]
-    attention[banded_grid(batch * heads, triton.cdiv(n, queries))](
+    band, blocks, bands = banded_grid(batch * heads, triton.cdiv(n, queries))
+    if queries == 128 and bands % 2 == 0:  # a head has half as many of these blocks, so take twice as many heads
+        band, bands = 2 * band, bands // 2
+    attention[band, blocks, bands](
         *descriptors, n, heads // k.shape[1], LOG2_E / d**0.5, d, causal, queries, keys,
         num_warps=warps, num_stages=stages,
     )  # fmt: skip
