@@ -7,6 +7,7 @@ import pytest
 
 import gpulab
 from gpulab.course import load_course
+from gpulab.notebooks import differs
 
 COURSE = load_course()
 NOTEBOOKS = [COURSE.root / "start.ipynb", *(chapter.notebook for chapter in COURSE.chapters)]
@@ -43,7 +44,7 @@ def test_a_bad_course_file_is_explained(course_file, old, new, words):
 
 
 def test_every_notebook_is_in_the_course(root):
-    found = {*root.glob("part*/*/[!.]*.ipynb"), *root.glob("appendix/*/[!.]*.ipynb")}
+    found = {*root.glob("part*/*/[!.]*.ipynb"), *root.glob("appendix/*/[!.]*.ipynb"), *root.glob("tasks/*/[!.]*.ipynb")}
     assert found == {chapter.notebook for chapter in COURSE.chapters}
 
 
@@ -56,6 +57,7 @@ def test_notebook_is_stored_with_clean_outputs_and_live_links(path):
     assert not [
         out for cell in code for out in cell["outputs"] if out["output_type"] == "error" or out.get("name") == "stderr"
     ]
+    assert not differs(path.read_bytes(), "sources", "outputs"), "run scripts/refresh_notebooks.py on it"
     assert "widget-view" not in text and f"{COURSE.root}/" not in text
     for link in re.findall(r"\]\(([\w./-]+\.(?:ipynb|md))(?:#[\w-]*)?\)", text):
         assert (path.parent / link).exists(), link

@@ -11,9 +11,18 @@ _TOKEN = re.compile(
     r"\b(?:hf_|gh[pousr]_|github_pat_|glpat-|xox[abps]-)(?=[\w-]*[A-Z0-9])[\w-]{20,}|\bAKIA[A-Z0-9]{16}\b"
     r"|\b(?:sk|ms)-(?=[\w-]*(?:[A-Za-z]\d+[A-Za-z]|\d{4}))[\w-]{20,}"  # and not `ms-SOME_LONG_CONSTANT`
     r"|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|(?<=[?&]token=)[\w.-]{8,}|(?<=Bearer )[\w.~+/=-]{12,}|(?<=://)[^/\s@]+(?=@)"
+    r"|\bwandb_v1_\w{20,}|(?<=Authorization: Basic )[\w+/=]+"
+    r"|(?<=PRIVATE KEY-----)[\w\s+/=:,\\]{40,}(?=-----END)"
 )
+# A value that is named as a secret. Counts such as `max_tokens=100` and calls such as `getenv(...)` are none.
+_NAMED_SECRET = re.compile(
+    r"""(?i)((?:[_-]token|secret|password|passwd|api[_-]?key|access[_-]?key)["']?"""
+    r"""(?:\s*[=:]\s*| (?=\S*\d))["']?)"""
+    r"(?=[^\s\"']*[a-z])[\w.~+/!@#%^*-]{8,}(?![\w(\[])"
+)
+_PATH_START = r"(?:(?<![\w.])|(?<=-[IL])|(?<=-isystem))"
 _HOME = re.compile(
-    r"(?<![\w.])(?:(?:/mnt/[a-z]/Users/|[A-Z]:[/\\]+Users[/\\]+)[^/\\\n\"']{1,40}(?=[/\\])"  # these may hold spaces
+    _PATH_START + r"(?:(?:/mnt/[a-z]/Users/|[A-Z]:[/\\]+Users[/\\]+)[^/\\\n\"']{1,40}(?=[/\\])"  # these may hold spaces
     r"|(?:/mnt/[a-z]/Users|/home|/Users)/[^/\s\"']+)"
 )
 _STRING = r"""(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)"""
@@ -30,15 +39,18 @@ def _without_secrets(text: str) -> str:
         if _SECRET_NAME.search(name) and len(value) >= 8 and not value.isdecimal():
             text = text.replace(value, "[removed]")
     if len(home := str(Path.home())) > 1:
-        text = re.sub(rf"(?<![\w.]){re.escape(home)}(?![\w-])", "~", text)
-    return _HOME.sub("~", _TOKEN.sub("[removed]", text))
+        text = re.sub(rf"{_PATH_START}{re.escape(home)}(?![\w-])", "~", text)
+    text = re.sub(r"(?<=torchinductor_)\w+|(?<=pytest-of-)\w+|\b[\w.-]+@(\d{1,3}\.){3}\d{1,3}\b", "[user]", text)
+    return _HOME.sub("~", _NAMED_SECRET.sub(r"\1[removed]", _TOKEN.sub("[removed]", text)))
 
 
 def _without_host(text: str) -> str:
     host = socket.gethostname()
     for name in filter(None, dict.fromkeys([host, host.partition(".")[0]])):
         if name.lower() not in ("amd", "nvidia", "cpu", "gpu", "localhost"):  # these name no machine, and are our words
-            text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "[host]", text)
+            # A name that is a plain word goes only where it stands alone.
+            alone, anywhere = r"(?<![\w-]){}(?![\w-])", r"(?i)(?<![a-z0-9]){}(?![a-z0-9])"
+            text = re.sub((alone if name.isalpha() else anywhere).format(re.escape(name)), "[host]", text)
     return text
 
 

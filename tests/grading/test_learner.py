@@ -180,3 +180,25 @@ def test_the_button_makes_a_hand_in(course, monkeypatch):
         'download="task1-7.zip"' in result.value
         and "Because." in contents(course / "hand-ins/task1-7.zip")["report.md"]
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "private"),
+    [
+        ("g++ -I/home/someone/inc -L/home/someone/lib", "someone"),
+        ("RACK-17_123.pt.trace.json", "17_"),
+        ("HF_TOKEN=plainwordsonly run", "plainwords"),
+        ("serve --api-key abc123def456", "abc123"),
+        ('password = "correct-horse"', "horse"),
+        ("Authorization: Basic bWU6cHc=", "bWU6"),
+        ("/tmp/torchinductor_someone/x.py, someone@10.2.3.4", "someone"),
+    ],
+)
+def test_what_logs_give_away_is_removed(monkeypatch, text, private):
+    monkeypatch.setattr(socket, "gethostname", lambda: "rack-17")
+    assert private not in scrub(text)
+
+
+def test_words_about_secrets_are_no_secrets():
+    text = 'max_tokens=100000000, api_key = os.getenv("KEY"), the password follows shortly, eos_token_id=2'
+    assert scrub(text) == text

@@ -44,7 +44,7 @@ def _fenced(text: str, language: str) -> str:
 
 
 def code(text: str, language: str) -> str:
-    return _fenced(scrub_code(text), language)
+    return _fenced(scrub_code(text, "hip" if language == "cpp" else language), language)
 
 
 def output(text: str) -> str:
