@@ -179,7 +179,7 @@ class Loop:
 
     def _reject(self, candidate: Candidate, rejection: Rejected, facts: Facts | None = None) -> None:
         """One that was kept, and goes wrong later, loses its place."""
-        for place, attempt in enumerate(self.log.attempts):
+        for place, attempt in enumerate(self.log.attempts if rejection.outcome != "no code" else ()):
             if attempt.outcome == "start" and attempt.candidate == candidate:
                 raise GpulabError(f"The start went wrong when it was measured again.\n{rejection}")
             if attempt.outcome == "kept" and attempt.candidate == candidate:

@@ -14,7 +14,7 @@ RECALLED = 6  # how many of the latest attempts the model is told of
 _RULES = {
     "hip": 'It is HIP C++, and must keep `extern "C" void solve({})`. It must be right at wave sizes of 32 and of 64. '
     "Use no library and no inline assembly.",
-    "triton": "It is Triton, and must keep `def solve({})`. torch may allocate and copy, and kernels do all arithmetic.",
+    "triton": "It is Triton, and must keep `def solve({})`. torch may allocate and copy. Kernels do the arithmetic.",
 }
 _BLOCK = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)^[ \t]*```", re.DOTALL | re.MULTILINE)
 _THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)

@@ -7,12 +7,13 @@ from pathlib import Path
 from gpulab.agent.log import Facts
 from gpulab.exercises.machine_code import isa
 from gpulab.hip import toolchains
-from gpulab.hip.diagnostics import compile_error
+from gpulab.hip.diagnostics import CompileError, Diagnostic, compile_error
 from gpulab.hip.isa.compile import available_compilers
 from gpulab.hip.sources import with_includes
 from gpulab.machine.architectures import ARCHITECTURES
 from gpulab.machine.process import is_confined, run_child
 from gpulab.machine.targets import Target
+from gpulab.tritonkit.code import too_much_lds
 
 _PTXAS = {"registers": r"Used (\d+) registers", "lds_bytes": r"(\d+) bytes smem", "scratch_bytes": r"(\d+) bytes stack"}
 
@@ -26,6 +27,8 @@ def resources(source: Path, target: Target) -> Facts:
     if (is_confined() or target.arch not in ARCHITECTURES) if triton else not available_compilers():
         return {}
     kernels = isa(source, target.arch).kernels
+    if triton and kernels and (lds := min(k.lds_bytes for k in kernels)) > ARCHITECTURES[target.arch].lds_bytes:
+        raise CompileError([Diagnostic(too_much_lds(kernels[0].name, lds, target.arch))])  # Triton waits for the launch
     return {
         "registers": max((kernel.vgprs for kernel in kernels), default=0),
         "lds_bytes": max((kernel.lds_bytes for kernel in kernels), default=0),

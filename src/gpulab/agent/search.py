@@ -34,7 +34,8 @@ class Search:
         # First, each parameter alone at the far end of its range: that shows which of them matter.
         chosen = [point for point in self._far_ends(start) if point not in tried][:wanted]
         if len(log.attempts) - log.attempts.index(log.leader) > PATIENCE:
-            chosen = [point for point in untried if np.abs(np.subtract(point, best)).sum() == 1][:wanted]
+            steps = np.abs(np.subtract(untried, best))  # last, a step in one parameter or in two
+            chosen = list(itertools.compress(untried, (steps.max(axis=1) == 1) & (steps.sum(axis=1) <= 2)))[:wanted]
             if not chosen:
                 raise Stop("nothing near the best improves on it")
         chosen += self._most_promising(untried, tried, chosen, wanted - len(chosen))
