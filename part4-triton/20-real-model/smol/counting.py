@@ -1,0 +1,47 @@
+"""With no GPU to time, counts the launches that one would have been asked for."""
+
+import copy
+from functools import cache
+
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from gpulab import tritonkit
+
+from .choosing import SPACE, search
+
+
+class Operations(TorchDispatchMode):
+    """Counts torch's operations, except those that only allocate or make a view. Nearly all are one launch."""
+
+    count = 0
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        free = operation.is_view or any(word in operation.name() for word in ("empty", "_unsafe_view", "set_"))
+        self.count += not free
+        return operation(*args, **(kwargs or {}))
+
+
+def launches(call):
+    with tritonkit.watch() as report, Operations() as operations:
+        call()
+    return operations.count + report.total("launches")
+
+
+def first_layer(model):
+    """The same weights, with all the layers but the first left out. The interpreter runs it 30 times sooner."""
+    short = copy.deepcopy(model, {id(weight): weight for weight in model.parameters()})
+    short.model.layers, short.config.num_hidden_layers = short.model.layers[:1], 1
+    return short
+
+
+def by_launches(model, device, **options):
+    """Every setting that a count of launches can judge, on one layer of the model."""
+
+    @cache
+    def cost(engine):
+        engine.prefill([100])
+        return launches(engine.decode)
+
+    space = {name: values for name, values in SPACE.items() if name not in ("graph", "parts")}
+    options |= {"device": device, "unit": "launches", "objective": "launches for a token in one layer, not time"}
+    return search(first_layer(model), space, cost, ([100, 200], [300]), capacity=16, pairs=1, **options)
