@@ -110,7 +110,7 @@ def test_a_batch_survives_one_that_fails_when_measured_and_one_that_fails_the_au
 
 def test_limits():
     assert len(tuned(attempts=3).attempts) == 4
-    assert tuned(seconds=0).stopped == "it reached its limit of 0 s"
+    assert tuned(seconds=0).stopped == "its time was up"
 
 
 def test_an_interrupted_run_resumes_as_if_it_had_gone_on(tmp_path):

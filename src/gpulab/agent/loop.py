@@ -71,7 +71,7 @@ class Loop:
                 if len(log.attempts) >= last:
                     raise Stop(f"it reached its limit of {limits.attempts} attempts")
                 if (left := deadline - time.monotonic()) <= 0:
-                    raise Stop(f"it reached its limit of {limits.seconds:g} s")
+                    raise Stop("its time was up")
                 wanted = min(self.trial.batch, last - len(log.attempts))
                 try:
                     batch = list(propose(log, wanted, left))[:wanted]

@@ -21,7 +21,7 @@ _THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 
 
 def _told(attempt: Attempt, unit: str) -> str:
-    facts = {unit: attempt.score and float(f"{attempt.score:.6g}"), **attempt.facts}
+    facts = {unit: attempt.score and f"{attempt.score:.7g}", **attempt.facts}
     return ", ".join(f"{name} = {value}" for name, value in facts.items() if value is not None)
 
 

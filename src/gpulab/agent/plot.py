@@ -48,7 +48,7 @@ def draw_attempts(log: Log, origin: str = "") -> "Figure":
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set(xlabel="attempt", ylabel=f"{log.unit} (lower is better)")
     axes.spines[["top", "right"]].set_visible(False)
-    strip.set_yticks([0], ["no score"])
+    strip.set_yticks([0], ["no score" if strip.collections else ""])
     strip.tick_params(length=0)
     strip.spines[:].set_visible(False)
     figure.legend(loc="outside lower center", ncols=6, frameon=False, columnspacing=1.2, handletextpad=0.3)

@@ -1,9 +1,12 @@
 """A run in words, and as JSON."""
 
+import textwrap
 from statistics import median
 from typing import Any
 
 from gpulab.agent.log import Log
+
+_REASON_LINES = 4
 
 
 def _amount(score: float, unit: str) -> str:
@@ -15,8 +18,9 @@ def line(log: Log, number: int = -1) -> str:
     number %= len(log.attempts)
     attempt = log.attempts[number]
     score = f"{_amount(attempt.score, log.unit)}, " if attempt.score else ""
-    reason = " ".join("".join(c if c.isprintable() else " " for c in attempt.reason).split())
-    return f"{number:3}  {attempt.outcome:8} {attempt.candidate}\n{'':14}{score}{reason[:200]}"
+    lines = ["".join(filter(str.isprintable, text))[:160] for text in attempt.reason.splitlines()[:_REASON_LINES]]
+    reason = textwrap.indent(score + "\n".join(lines), 14 * " ")
+    return f"{number:3}  {attempt.outcome:8} {attempt.candidate}\n{reason}"
 
 
 def summary(log: Log) -> str:
