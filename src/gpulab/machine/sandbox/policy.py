@@ -41,8 +41,8 @@ class Sandbox:
         named = os.environ.get("PYTHONPATH", "").split(os.pathsep)
         python = [sys.prefix, sys.base_prefix, *packages, *filter(os.path.isabs, named), str(_TOOLKIT.parent)]
         gpu = [path for pattern in _GPU_SYSTEM for path in glob.glob(pattern)] if self.gpu else []
-        compilers = filter(None, map(shutil.which, _GPU_COMPILERS if self.gpu else ()))
-        gpu += [str(Path(path).resolve().parents[1]) for path in compilers]
+        compilers = [shutil.which(name) for name in _GPU_COMPILERS if self.gpu]
+        gpu += [str(Path(path).resolve().parents[1]) for path in compilers if path]
         compiler = Path(shutil.which("g++") or "/usr/bin/g++").resolve().parents[1]
         links = [Path(os.readlink(sys.executable)).parent.parent] if os.path.islink(sys.executable) else []
         roots = [Path(path) for path in (*_SYSTEM, *python, *gpu, compiler, *filter(Path.is_absolute, links))]
