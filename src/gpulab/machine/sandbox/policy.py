@@ -45,7 +45,7 @@ class Sandbox:
         gpu += [str(Path(path).resolve().parents[1]) for path in compilers if path]
         compiler = Path(shutil.which("g++") or "/usr/bin/g++").resolve().parents[1]
         links = [Path(os.readlink(sys.executable)).parent.parent] if os.path.islink(sys.executable) else []
-        roots = [Path(path) for path in (*_SYSTEM, *python, *gpu, compiler, *filter(Path.is_absolute, links))]
+        roots = [*map(Path, [*_SYSTEM, *python, *gpu]), compiler, *filter(Path.is_absolute, links)]
         hidden = [path.resolve() for path in self.hidden]
         found = {part for root in roots if root.exists() and root != Path("/") for part in _without(root, hidden)}
         return (*sorted(path for path in found if not found.intersection(path.parents)), self.folder)
