@@ -33,7 +33,7 @@ def main(
     if fault := drift.Yardstick(loaded.model, text[:-1], text[-1:]).check(engine):
         raise gpulab.GpulabError(f"{settings} fails the layer check: {fault}.")
     with server.serving(engine, loaded.tokenizer, port) as url, suppress(KeyboardInterrupt):
-        print(f"{settings}\nServing the model {server.MODEL!r} at {url} on {target.device}. Ctrl+C stops.", flush=True)
+        print(f"{settings}\nServing the model {server.MODEL!r} at {url}. Ctrl+C stops.", flush=True)
         signal.pause()
 
 
