@@ -36,7 +36,7 @@ def silu_cases(rng, target):
 
 def drift_cases(rng, target):
     def call(label, advice="", error=None, points=9, tokens=6, huge=False, growth=1.0):
-        exact = rng.standard_normal((points, tokens, 64))
+        exact = rng.choice([-1.0, 1.0], (points, tokens, 64))
         if huge:
             exact[1:, 0] *= 1000
 
