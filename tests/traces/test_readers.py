@@ -178,8 +178,9 @@ def test_names_are_readable(symbol, name):
     assert readable(symbol) == name
 
 
+@pytest.mark.parametrize("alone", [1000, 2])
 @pytest.mark.parametrize("name", ["x.json", "t.json"])
-def test_long_json_read_in_pieces_gives_what_it_gives_whole(name, tmp_path, monkeypatch):
+def test_long_json_read_in_pieces_gives_what_it_gives_whole(name, alone, tmp_path, monkeypatch):
     WRITERS[name](path := tmp_path / name)
     data = json.loads(path.read_text())
     if name == "x.json":
@@ -192,6 +193,7 @@ def test_long_json_read_in_pieces_gives_what_it_gives_whole(name, tmp_path, monk
     monkeypatch.setattr(json_pieces, "PIECE", 1 << 30)
     whole = gpulab.trace(path).dispatches
     monkeypatch.setattr(json_pieces, "PIECE", 40_000)
+    monkeypatch.setattr(json_pieces, "PIECES_ALONE", alone)
     assert len(whole) >= 6000 and gpulab.trace(path).dispatches.equals(whole)
 
 

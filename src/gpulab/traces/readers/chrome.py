@@ -10,8 +10,7 @@ import msgspec
 import numpy as np
 
 from gpulab.traces.frames import BLOCK, GRID, frame
-from gpulab.traces.readers.columns import Columns
-from gpulab.traces.readers.json_pieces import parse_in_pieces
+from gpulab.traces.readers.json_pieces import Tables, parse_in_pieces
 from gpulab.traces.recording import Recording
 
 EVENTS = re.compile(r'"traceEvents"\s*:\s*\[')
@@ -50,22 +49,21 @@ class _Event(msgspec.Struct, gc=False):
 _NO_ARGS = _Args()
 
 
+def _take(events: list[_Event], tables: Tables) -> None:
+    chosen: dict[str | None, list[_Event]] = defaultdict(list)
+    for event in events:
+        if event.ph == "X":
+            chosen[_KINDS.get(event.cat)].append(event)
+    for kind in filter(None, chosen):
+        tables[kind].add(_columns(kind, chosen[kind]))
+
+
 def read(start: str, file: IO[str]) -> Recording:
     """A trace that begins with `start` and goes on in `file`: an object, or a bare list of events."""
-    tables = {kind: Columns() for kind in ("dispatches", "copies", "calls")}
-
-    def take(events: list[_Event]) -> None:
-        chosen: dict[str | None, list[_Event]] = defaultdict(list)
-        for event in events:
-            if event.ph == "X":
-                chosen[_KINDS.get(event.cat)].append(event)
-        for kind in chosen.keys() & tables.keys():
-            tables[str(kind)].add(_columns(str(kind), chosen[kind]))
-
-    document = parse_in_pieces(start, file, EVENTS, _Event, take)
+    document, tables = parse_in_pieces(start, file, EVENTS, _Event, _take)
     top = document if isinstance(document, dict) else {"traceEvents": document}
-    take(msgspec.convert(top["traceEvents"], list[_Event]))
-    kernels, copies, calls = (frame(kind, columns.table()) for kind, columns in tables.items())
+    _take(msgspec.convert(top["traceEvents"], list[_Event]), tables)
+    kernels, copies, calls = (frame(kind, tables[kind].table()) for kind in ("dispatches", "copies", "calls"))
     for table in (kernels, copies, calls):
         table[["start_ns", "end_ns"]] += top.get("baseTimeNanoseconds", 0)
     in_threads = kernels["correlation"].isin(calls.loc[calls["name"].isin(_THREAD_GRIDS), "correlation"].dropna())

@@ -1,15 +1,27 @@
 """JSON files that are mostly one long array. Parsed whole, one would take six times its size in memory."""
 
 import json
+import multiprocessing
+import os
 import re
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import IO, Any
 
 import msgspec
 
+from gpulab.traces.readers.columns import Columns
+
 PIECE = 256 << 10  # small enough that its records stay in the CPU's cache
+PIECES_ALONE = 40  # a file that goes on after these is worth starting other processes for
+_MOST_WORKERS = 4
 _BETWEEN_OBJECTS = re.compile(r"\}\s*,\s*(?=\{)")
+Tables = defaultdict[str, Columns]
+Take = Callable[[list[Any], Tables], None]
+_job: list[Any] = []  # in a worker: its decoder, and what takes the records
 
 
 def parse(text: str) -> Any:
@@ -17,28 +29,61 @@ def parse(text: str) -> Any:
     return json.loads(text, parse_float=str, strict=False)
 
 
-def parse_in_pieces(
-    text: str, file: IO[str], opening: re.Pattern[str], record: Any, take: Callable[[list[Any]], None]
-) -> Any:
-    """Parse a file that starts with `text`. Most of the array after `opening` goes to `take`, as lists of `record`.
+def parse_in_pieces(text: str, file: IO[str], opening: re.Pattern[str], record: Any, take: Take) -> tuple[Any, Tables]:
+    """Parse a file that starts with `text`. `take` puts most of the array after `opening` into tables, from `record`s.
 
-    The result is the document with the rest of that array still in it.
+    The result is the document with the rest of that array still in it, and those tables.
     """
+    tables: Tables = defaultdict(Columns)
     while not (found := opening.search(text)):
         if not (more := file.read(max(PIECE, len(text)))):
-            return parse(text)
+            return parse(text), tables
         text += more
-    head, rest = text[: found.end()], text[found.end() :]
+    head, rest, taken = text[: found.end()], text[found.end() :], 0
     decoder = msgspec.json.Decoder(list[record], float_hook=str)
     while more := file.read(max(PIECE, len(rest))):
         rest += more
         # What parses up to such a comma is a list of whole records.
         for comma in islice(_commas_from_the_end(rest), 3):
             if (records := _records(f"[{rest[: comma.start() + 1]}]", decoder)) is not None:
-                take(records)
-                rest = rest[comma.end() :]
+                take(records, tables)
+                rest, taken = rest[comma.end() :], taken + 1
+                if taken % PIECES_ALONE == 0:
+                    rest = _on_all_cores(rest, file, decoder, take, tables)
                 break
-    return parse(head + rest)
+    return parse(head + rest), tables
+
+
+def _on_all_cores(rest: str, file: IO[str], decoder: Any, take: Take, tables: Tables) -> str:
+    """Hands out pieces, guessing that their last comma ends a record. Returns the text from the first bad guess."""
+    if (workers := min(len(os.sched_getaffinity(0)), _MOST_WORKERS)) < 2:
+        return rest
+    waiting: deque[tuple[str, Future[Tables | None]]] = deque()
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _job.extend, ([decoder, take],)) as pool:
+        try:
+            while True:
+                while len(waiting) < 3 * workers and (more := file.read(2 * PIECE)):
+                    rest += more
+                    if not (comma := next(_commas_from_the_end(rest), None)):
+                        break
+                    waiting.append((rest[: comma.end()], pool.submit(_work, f"[{rest[: comma.start() + 1]}]")))
+                    rest = rest[comma.end() :]
+                if not waiting or (done := waiting[0][1].result()) is None:
+                    break
+                waiting.popleft()
+                for kind, columns in done.items():
+                    tables[kind].extend(columns)
+        except (BrokenProcessPool, BlockingIOError):  # short of memory or of processes: this one goes on alone
+            pass
+    return "".join([*(text for text, _ in waiting), rest])
+
+
+def _work(text: str) -> Tables | None:
+    (decoder, take), tables = _job, defaultdict[str, Columns](Columns)
+    if (records := _records(text, decoder)) is None:
+        return None
+    take(records, tables)
+    return tables
 
 
 def _commas_from_the_end(text: str) -> Iterator[re.Match[str]]:

@@ -61,8 +61,10 @@ def _columns(records: list[Any]) -> dict[str, Sequence[Any]]:
 
 def read(start: str, file: IO[str]) -> Recording:
     """A file that begins with `start` and goes on in `file`."""
-    early = Columns()  # of the first process that has any dispatches
-    data = parse_in_pieces(start, file, _DISPATCHES, _DISPATCH, lambda records: early.add(_columns(records)))
+    data, found = parse_in_pieces(
+        start, file, _DISPATCHES, _DISPATCH, lambda records, into: into["dispatches"].add(_columns(records))
+    )
+    early = found["dispatches"]  # of the first process that has any
     tables = {kind: [frame(kind)] for kind in ("dispatches", "copies", "calls", "counters")}
     devices = []
     for process in data[KEY]:
