@@ -1,6 +1,7 @@
 """Points, partial credit, lateness, the instructor's marks, and the gradebook over time."""
 
 import json
+import mmap
 
 import openpyxl
 import pytest
@@ -216,3 +217,9 @@ def test_gradescope_gets_a_result_for_a_broken_hand_in(desk, cli, tmp_path):
     assert cli("grade", desk.inbox, "--out", desk.out, "--gradescope", "results.json").returncode == 0
     results = json.loads((tmp_path / "results.json").read_text())
     assert results["score"] == 0 and "damaged" in results["output"]
+
+
+def test_grading_from_a_process_that_has_reserved_much_memory(desk):
+    desk.hand_in("a", {"twice.hip": desk.TWICE}, "task2")
+    with mmap.mmap(-1, 7 << 30, mmap.MAP_PRIVATE | 0x4000):  # MAP_NORESERVE, as the emulator's arena is
+        assert desk.scores() == {"a": 10}

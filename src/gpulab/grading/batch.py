@@ -89,7 +89,9 @@ def _stored(path: Path) -> Checked | None:
 def _judge(job: Job, conditions: Conditions, folder: Path, prebuilt: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
     if conditions.sandbox:  # whose children get limits of their own
-        for kind, limit in ((resource.RLIMIT_CPU, _JUDGE_CPU_SECONDS), (resource.RLIMIT_DATA, _JUDGE_BYTES)):
+        # The limit counts address space that was only reserved, of which a fork may inherit a great deal.
+        most = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize() + _JUDGE_BYTES
+        for kind, limit in ((resource.RLIMIT_CPU, _JUDGE_CPU_SECONDS), (resource.RLIMIT_DATA, most)):
             if (hard := resource.getrlimit(kind)[1]) == resource.RLIM_INFINITY:
                 resource.setrlimit(kind, (limit, hard))
     tempfile.tempdir = str(folder)
