@@ -71,7 +71,7 @@ def hand_in_form(task: str) -> None:
                 link = (
                     f'<a download="{file}" href="data:application/zip;base64,{data}"><u><b>Download {file}</b></u></a>'
                 )
-                result.value = f'<pre style="white-space:pre-wrap;line-height:1.4">{escape(str(done))}</pre>{link}'
+                result.value = f'<pre style="white-space:pre-wrap;word-break:normal">{escape(str(done))}</pre>{link}'
             except GpulabError as error:
                 result.value = f"<b>{escape(str(error))}</b>"
             finally:
