@@ -239,3 +239,10 @@ def test_json_counters_add_up_their_instances(tmp_path):
     path.write_text(json.dumps(data))
     recording = gpulab.trace(path)
     assert totals(recording) == TOTALS and list(recording.counters["value"]) == [3.5] * len(counted)
+
+
+def test_a_database_read_in_halves_gives_what_it_gives_whole(tmp_path, monkeypatch):
+    write_rocpd(path := tmp_path / "数据 x.db").close()
+    whole = gpulab.trace(path).dispatches
+    monkeypatch.setattr("gpulab.traces.readers.database.ROWS_ALONE", 1)
+    assert len(whole) > 2 and gpulab.trace(path).dispatches.equals(whole)

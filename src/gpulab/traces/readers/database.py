@@ -1,8 +1,12 @@
 """SQLite files: rocprofv3's rocpd, through its documented views, and the legacy rocprof's tables."""
 
+import multiprocessing
+import os
 import sqlite3
 from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +17,7 @@ from gpulab.traces.readers.columns import Columns
 from gpulab.traces.recording import Recording
 
 MAGIC = b"SQLite format 3\0"
+ROWS_ALONE = 200_000
 _TIMES = {"start_ns": "start", "end_ns": "end", "stream": "stream_id", "correlation": "stack_id"}
 _KERNELS = {
     **_TIMES,
@@ -30,9 +35,22 @@ _COUNTERS = {"dispatch": "dispatch_id", "full_name": "kernel_name", "counter": "
 _LEGACY = {"start_ns": "BeginNs", "end_ns": "EndNs", "gpu": "dev-id", "stream": "queue-id", "correlation": "Index"}
 
 
+def _open(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+
+
+def _fetch(path: Path, query: str, names: list[str], limit: int, offset: int) -> Columns:
+    gathered = Columns()
+    with closing(_open(path)) as database:
+        cursor = database.execute(query, (limit, offset))
+        while rows := cursor.fetchmany(1000):
+            gathered.add(dict(zip(names, zip(*rows, strict=True), strict=True)))
+    return gathered
+
+
 def read(path: Path) -> Recording:
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(_open(path)) as database:
             names = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
             if names & {"kernels", "top_kernels", "counters_collection", "memory_copies", "regions"}:
                 return _rocpd(database)
@@ -49,9 +67,17 @@ def _select(database: sqlite3.Connection, kind: str, view: str, wanted: Mapping[
     columns = {ours: theirs for ours, theirs in wanted.items() if theirs in present}
     gathered = Columns()
     if columns:
-        cursor = database.execute(f'SELECT {", ".join(f"[{name}]" for name in columns.values())} FROM "{view}"')
-        while rows := cursor.fetchmany(1000):
-            gathered.add(dict(zip(columns, zip(*rows, strict=True), strict=True)))
+        query = f'SELECT {", ".join(f"[{name}]" for name in columns.values())} FROM "{view}" LIMIT ? OFFSET ?'
+        (count,) = database.execute(f'SELECT count(*) FROM "{view}"').fetchone()
+        file = Path(database.execute("PRAGMA database_list").fetchone()[2])
+        fetch = partial(_fetch, file, query, list(columns))
+        if count <= ROWS_ALONE or len(os.sched_getaffinity(0)) < 2:
+            gathered = fetch(-1, 0)
+        else:  # turning rows into Python objects is most of the work, so another core takes half
+            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+                second_half = pool.submit(fetch, -1, count // 2)
+                gathered = fetch(count // 2, 0)
+                gathered.extend(second_half.result())
     table = gathered.table()
     if "from" in table and "gpu" in table:
         to_host = table["direction"].astype(str).map(direction) == TO_HOST
