@@ -7,14 +7,11 @@ from typing import Any
 
 import jinja2
 
+from gpulab.fences import fenced
+
 
 def _markdown(text: Any) -> str:
     return re.sub(r"([\\`*_\[\]<>|#&!])", r"\\\1", " ".join(str(text).split()))
-
-
-def _fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def _when(moment: datetime) -> str:
@@ -30,7 +27,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"md": _markdown, "fenced": _fenced, "when": _when, "g": lambda n: f"{round(n, 2):g}"}
+    environment.filters |= {"md": _markdown, "fenced": fenced, "when": _when, "g": lambda n: f"{round(n, 2):g}"}
     return environment
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from gpulab.fences import fenced
 from gpulab.privacy import scrub, scrub_code
 
 _TODO = "**TODO:**"
@@ -38,13 +39,8 @@ def inline(text: str) -> str:
     return f"`{scrub(text)}`"
 
 
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
-
-
 def code(text: str, language: str) -> str:
-    return _fenced(scrub_code(text, "hip" if language == "cpp" else language), language)
+    return fenced(scrub_code(text, "hip" if language == "cpp" else language), language)
 
 
 def output(text: str) -> str:
@@ -53,7 +49,7 @@ def output(text: str) -> str:
     if (extra := len(lines) - _MOST_LINES) > 0:
         lines[_MOST_LINES // 4 : _MOST_LINES // 4 + extra] = [f"[{extra:,} lines left out]"]
     cut = (line if len(line) <= _MOST_COLUMNS else f"{line[:_MOST_COLUMNS]} [cut]" for line in lines)
-    return _fenced("\n".join(cut) or "(no output)", "text")
+    return fenced("\n".join(cut) or "(no output)", "text")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> str:
