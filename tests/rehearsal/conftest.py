@@ -115,7 +115,7 @@ class Machine:
     def __init__(self, root, sysroot, uv):
         self.sysroot, self.home, self.course = sysroot, sysroot.path / "root", sysroot.path / "workspace/课程 gpu-lab"
         self.amd, self.mirror = Index(amd_wheels(), 403), Index(mirror_wheels(root, uv), 404)
-        for name in ["src", "jupyter", "part0-intro"]:
+        for name in ["src", "jupyter", "scripts", "part0-intro"]:
             shutil.copytree(root / name, self.course / name, ignore=shutil.ignore_patterns("__pycache__"))
         for name in ["activate-rocm.sh", "pyproject.toml", "notebook_setup.py", "README.md", "LICENSE"]:
             shutil.copy(root / name, self.course)

@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from gpulab.cli import bench, doctor, exercises, explain, grade, hand_in, isa, optimize, port, report, run, trace
+from gpulab.cli import (
+    bench,
+    course,
+    doctor,
+    exercises,
+    explain,
+    grade,
+    hand_in,
+    isa,
+    optimize,
+    port,
+    report,
+    run,
+    trace,
+)
 from gpulab.errors import GpulabError
 
 app = typer.Typer(
@@ -16,6 +30,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("init")(course.init)
+app.command("update")(course.update)
 app.command("explain")(explain.explain)
 app.command("doctor")(doctor.doctor)
 app.command("run")(run.run)

@@ -1,0 +1,53 @@
+"""gpulab init and update"""
+
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gpulab.cli.options import Json, print_json
+
+if TYPE_CHECKING:
+    from gpulab.distribution.merging import Change
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], as_json: Json = False) -> None:
+    """Lay out the course in a folder. Run it again to update the lessons; your work stays."""
+    from gpulab.distribution import layout
+
+    is_new = not (folder.expanduser() / layout.RECORD).exists()
+    _report(layout.init(folder), as_json)
+    if is_new and not as_json:
+        print(f"Next: cd {shlex.quote(str(folder.expanduser()))}")
+        print("      on an AMD machine: source ./activate-rocm.sh && jupyter lab")
+        print("      on any other: jupyter lab, or if that is not found, uv run jupyter lab")
+
+
+def update(as_json: Json = False) -> None:
+    """Bring the course up to date. Your answers, and notebooks that you ran or edited, stay."""
+    from gpulab.distribution import clone
+
+    _report(clone.update(), as_json)
+
+
+def _report(changes: "list[Change]", as_json: bool) -> None:
+    from gpulab.distribution.merging import ADDED, KEPT
+    from gpulab.files import shorten
+
+    if as_json:
+        files = [{"path": str(c.path), "outcome": c.outcome, "other": c.other and str(c.other)} for c in changes]
+        return print_json({"files": files})
+    for change in changes:
+        if change.outcome == KEPT:
+            beside = f"The course's new one is {change.other.name}." if change.other else "The course has dropped it."
+            print(f"Kept your {shorten(change.path)}. {beside}")
+        elif change.other:
+            print(f"Updated {shorten(change.path)}. The one that you ran is {change.other.name}.")
+    counts = Counter(change.outcome for change in changes)
+    print(f"Files: {', '.join(f'{n} {outcome}' for outcome, n in counts.items())}." if changes else "It is up to date.")
+    if counts.keys() - {ADDED}:
+        print("Reopen any notebooks that are open, and restart their kernels.")
+    if any(change.path.name == "pyproject.toml" and change.outcome != ADDED for change in changes):
+        print("The packages may have changed: run `source ./activate-rocm.sh` again, or `uv sync`.")

@@ -1,0 +1,210 @@
+"""`gpulab init` and `gpulab update`, on small releases. test_installed.py takes the real one through a wheel."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from gpulab.distribution import bundle, clone, layout, merging
+from gpulab.distribution.bundle import File
+from gpulab.errors import GpulabError
+from gpulab.notebooks import stamp
+
+
+def notebook(source, printed="", published=None):
+    """A published notebook, or what became of `published` in a learner's hands."""
+    cells = [{"cell_type": "code", "source": [source], "outputs": [{"text": [printed]}]}]
+    metadata = json.loads(published)["metadata"] if published else {"gpulab": stamp({"cells": cells})}
+    return json.dumps({"cells": cells, "metadata": metadata}).encode()
+
+
+LESSON, BETTER = notebook("lesson"), notebook("better lesson")
+RUN, EDITED = notebook("lesson", "my GPU", LESSON), notebook("my notes", "", LESSON)
+FIRST = {
+    "course.toml": b"format = 1\n",
+    **{f"part0/{name}.ipynb": LESSON for name in ("untouched", "run", "edited", "stable", "deleted", "课 程")},
+    **{f"part0/{name}.hip": b"old" for name in ("kernel", "tried", "dropped", "dropped-but-mine")},
+}
+SECOND = {
+    "course.toml": b"format = 1\n",
+    **{f"part0/{name}.ipynb": BETTER for name in ("untouched", "run", "edited", "deleted", "课 程", "clash")},
+    "part0/stable.ipynb": LESSON,
+    **{f"part0/{name}.hip": b"new" for name in ("kernel", "tried", "added")},
+}
+WORK = {
+    "answers/vector-add.hip": b"mine",
+    **{f"part0/{name}.ipynb": EDITED for name in ("edited", "clash")},
+    **{f"part0/{name}.ipynb": RUN for name in ("run", "stable")},
+    **{f"part0/{name}.hip": b"mine" for name in ("tried", "dropped-but-mine")},
+}
+MERGED = {
+    **SECOND,
+    **WORK,
+    "part0/run.ipynb": BETTER,
+    "part0/run.mine.ipynb": RUN,
+    "part0/edited.new.ipynb": BETTER,
+    "part0/clash.new.ipynb": BETTER,
+    "part0/tried.new.hip": b"new",
+}
+
+
+def put(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def contents(folder):
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {str(name): (folder / name).read_bytes() for name in names if not str(name).startswith(".")}
+
+
+def git(folder, *words):
+    command = ["git", "-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false", *words]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+class Laid:
+    """A folder that `init` laid out."""
+
+    def __init__(self, tmp_path, monkeypatch):
+        self.root, self.site = tmp_path / "我的 课程", tmp_path / "site"
+        monkeypatch.setattr(layout, "_INSTALLED", self.site)
+        self.release(FIRST)
+        layout.init(self.root)
+
+    def release(self, files):
+        put(self.site, {bundle.IN_PACKAGE: bundle.pack({name: File(content) for name, content in files.items()})})
+
+
+class Cloned:
+    def __init__(self, tmp_path, monkeypatch):
+        self.root, self.origin = tmp_path / "我的 课程", tmp_path / "origin"
+        git(tmp_path, "init", "origin")
+        self.release(FIRST)
+        git(tmp_path, "clone", self.origin.as_uri(), self.root)
+
+    def release(self, files):
+        git(self.origin, "rm", "-r", "--ignore-unmatch", ".")
+        put(self.origin, files)
+        git(self.origin, "add", ".")
+        git(self.origin, "commit", "-m", "Release")
+
+
+@pytest.fixture(params=[Laid, Cloned])
+def copy(request, tmp_path, monkeypatch):
+    """A learner's copy of the first release, with work in it, when the second is out."""
+    copy = request.param(tmp_path, monkeypatch)
+    assert contents(copy.root) == FIRST
+    monkeypatch.setenv("GPULAB_COURSE", str(copy.root))
+    put(copy.root, WORK)
+    (copy.root / "part0/deleted.ipynb").unlink()
+    copy.release(SECOND)
+    return copy
+
+
+def only(kind):
+    return pytest.mark.parametrize("copy", [kind], indirect=True)
+
+
+def test_an_update_brings_the_lessons_and_loses_no_work(copy):
+    changes = {change.path.name: change for change in clone.update()}
+    assert contents(copy.root) == MERGED
+    assert (changes["run.ipynb"].outcome, changes["run.ipynb"].other.name) == ("updated", "run.mine.ipynb")
+    assert (changes["edited.ipynb"].outcome, changes["edited.ipynb"].other.name) == ("kept", "edited.new.ipynb")
+    assert clone.update() == []
+    assert contents(copy.root) == MERGED
+
+
+def test_a_later_update_overwrites_nothing_that_an_earlier_one_left(copy):
+    clone.update()
+    put(copy.root, later := {"part0/edited.new.ipynb": b"more notes"})
+    copy.release({**SECOND, "part0/edited.ipynb": (best := notebook("best"))})
+    clone.update()
+    assert contents(copy.root) == {**MERGED, **later, "part0/edited.new-2.ipynb": best}
+
+
+@pytest.mark.parametrize("writes", [0, 3, 7])
+def test_an_interrupted_update_is_finished_by_the_next(copy, monkeypatch, writes):
+    left, write = iter(range(writes)), merging.write_whole
+
+    def failing(path, content):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        write(path, content)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(merging, "write_whole", failing)
+        clone.update()
+    clone.update()
+    assert contents(copy.root) == MERGED
+
+
+@only(Cloned)
+def test_git_then_sees_only_the_learners_changes(copy, cli):
+    done = cli("update")
+    assert "The one that you ran is run.mine.ipynb." in done.stdout
+    assert git(copy.root, "rev-parse", "HEAD") == git(copy.origin, "rev-parse", "HEAD")
+    changed = git(copy.root, "diff", "--name-only", "HEAD").split()
+    assert changed == ["part0/clash.ipynb", "part0/edited.ipynb", "part0/stable.ipynb", "part0/tried.hip"]
+    assert json.loads(cli("update", "--json").stdout) == {"files": []}
+
+
+@only(Cloned)
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("commit -am Mine", "commits of its own"),
+        ("add answers", "staged"),
+        ("switch --detach", "not on a branch"),
+        ("remote set-url origin gone", "could not be fetched"),
+    ],
+)
+def test_a_clone_that_cannot_be_updated_is_left_as_it_was(copy, command, words):
+    git(copy.root, *command.split())
+    before = contents(copy.root)
+    with pytest.raises(GpulabError, match=words):
+        clone.update()
+    assert contents(copy.root) == before
+
+
+@only(Laid)
+@pytest.mark.parametrize(
+    ("record", "words"),
+    [
+        (None, "did not lay out"),
+        ("{", "damaged"),
+        ('{"format": 1, "files": []}', "damaged"),
+        ('{"format": 1, "files": {"../x": {"sha256": ""}}}', "outside the course"),
+        ('{"format": 2}', "newer gpulab"),
+    ],
+)
+def test_a_folder_whose_release_is_unknown_is_left_as_it_was(copy, record, words):
+    (copy.root / layout.RECORD).write_text(record) if record else (copy.root / layout.RECORD).unlink()
+    before = contents(copy.root)
+    with pytest.raises(GpulabError, match=words):
+        layout.init(copy.root)
+    assert contents(copy.root) == before
+
+
+@only(Laid)
+def test_a_copy_cannot_be_updated_from_its_own_source(copy, monkeypatch):
+    monkeypatch.setattr(layout, "_INSTALLED", copy.root / "src")
+    with pytest.raises(GpulabError, match="uvx --refresh --from"):
+        clone.update()
+
+
+def test_init_refuses_a_file(cli, tmp_path):
+    (tmp_path / "notes").touch()
+    done = cli("init", "notes")
+    assert done.returncode == 2 and "is a file" in done.stderr
+
+
+def test_the_bundle_holds_all_that_git_does_except_for_ci(root):
+    if not (root / ".git").exists():
+        pytest.skip("needs a git clone")
+    listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+    wanted = {name for name in listed if (root / name).is_file() and not name.startswith((".ci/", ".github/"))}
+    files = bundle.unpack(bundle.pack(bundle.from_folder(root)))
+    assert files == {name: File((root / name).read_bytes(), os.access(root / name, os.X_OK)) for name in wanted}
