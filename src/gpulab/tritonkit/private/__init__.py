@@ -1,0 +1,48 @@
+"""Every use of Triton's and torch's private API, so that a new release can break only this package."""
+
+from gpulab.tritonkit.private.compiler import (
+    StandInDriver,
+    compiled,
+    explain_compile_error,
+    prepare_compiler,
+    set_driver,
+    stand_in,
+)
+from gpulab.tritonkit.private.dispatch import TorchWatcher
+from gpulab.tritonkit.private.handles import Handle
+from gpulab.tritonkit.private.kernels import (
+    bound,
+    intercept,
+    is_reset,
+    launch_on_gpu,
+    offered,
+    parameters,
+    place_of,
+    run_config,
+    tensors_in,
+    tune_on_gpu,
+)
+from gpulab.tritonkit.private.language import interpret, semantics
+
+__all__ = [
+    "Handle",
+    "StandInDriver",
+    "TorchWatcher",
+    "bound",
+    "compiled",
+    "explain_compile_error",
+    "intercept",
+    "interpret",
+    "is_reset",
+    "launch_on_gpu",
+    "offered",
+    "parameters",
+    "place_of",
+    "prepare_compiler",
+    "run_config",
+    "semantics",
+    "set_driver",
+    "stand_in",
+    "tensors_in",
+    "tune_on_gpu",
+]

@@ -1,0 +1,78 @@
+"""Has Triton compile for a GPU that is not here."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+import triton
+from triton.backends.compiler import GPUTarget
+
+from gpulab.errors import GpulabError
+from gpulab.machine.architectures import ARCHITECTURES, wave_size_of
+from gpulab.tritonkit.private.kernels import launch_on_gpu, place_of
+
+
+class StandInDriver:
+    """Answers Triton's questions about the GPU as a card of that architecture would."""
+
+    def __init__(self, arch: str) -> None:
+        self.arch, self.asked, self.utils = arch, False, self
+
+    def get_current_target(self) -> Any:
+        self.asked = True
+        return GPUTarget("hip", self.arch, wave_size_of(self.arch))
+
+    def get_current_device(self) -> str:
+        return self.arch  # Triton keeps compiled kernels by device
+
+    def get_current_stream(self, _device: object = None) -> int:
+        return 0
+
+    def get_active_torch_device(self) -> torch.device:
+        return torch.device("cpu")
+
+    def get_device_properties(self, _device: object = None) -> dict[str, int]:
+        self.asked, card = True, ARCHITECTURES[self.arch]
+        return {
+            "max_shared_mem": card.lds_bytes,
+            "multiprocessor_count": card.compute_units,
+            "warpSize": card.wave_size,
+        }
+
+    def get_device_interface(self) -> Any:
+        raise GpulabError("Timing needs a GPU. Here the kernels run in Triton's interpreter, which only counts.")
+
+    get_benchmarker = get_device_interface
+
+
+def set_driver(driver: StandInDriver | None) -> Any:
+    """Returns the one that was set before. With None, Triton looks for a real GPU."""
+    before = triton.runtime.driver._active
+    triton.runtime.driver.set_active(driver)
+    return before
+
+
+def stand_in() -> StandInDriver | None:
+    active = triton.runtime.driver._active
+    return active if isinstance(active, StandInDriver) else None
+
+
+def compiled(kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[str, int, int, bool]:
+    """The facts of a Compiled, for the active driver, specialised on the arguments as a launch would be."""
+    binary = launch_on_gpu(kernel, *args, grid=(1,), warmup=True, **kwargs)
+    half_dot = bool(re.search(r"tt\.dot .*xb?f16> \*", binary.asm["ttir"]))
+    return binary.asm["amdgcn"], binary.metadata.shared, binary.metadata.num_warps, half_dot
+
+
+def explain_compile_error(error: BaseException, kernel: Any) -> tuple[str, int]:
+    """The innermost cause, and the line of the kernel from which it was reached."""
+    line = place_of(kernel)[1] + getattr(getattr(error, "node", None), "lineno", 1) - 1
+    while error.__cause__:
+        error = error.__cause__
+    return str(getattr(error, "error_message", None) or error).strip(), line
+
+
+def prepare_compiler() -> None:
+    """Triton hashes its own library before a process's first compile, which takes a second."""
+    triton.runtime.cache.triton_key()
