@@ -1,8 +1,6 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output, sizes, unseen
-
-ROUNDING = 2.0**-24  # the largest relative error of one float32 operation
+from gpulab.exercises.spec import ROUNDING, Budget, Case, Exercise, Mistake, Output, sizes, unseen
 
 
 def vector_add_cases(rng, target):
@@ -68,9 +66,12 @@ EXERCISES = [
             "No two threads may update the same element. How far must a thread jump to pass all the others?",
             "`for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)`",
         ),
+        advice={
+            "race": "A thread must jump over all the threads of the grid, not only those of its block.",
+        },
         mistakes=(
             Mistake("strides by the block", {"gridDim.x * blockDim.x;": "blockDim.x;"}, "race"),
-            Mistake("no loop", {"i += stride": "i = n"}, "y[1024]"),
+            Mistake("no loop", {"i += stride": "i = n"}, "still holds the value with which it arrived"),
             Mistake("never advances", {"i += stride": "i + stride"}, "timeout"),
             Mistake("grows the grid", {"<<<4,": "<<<(n + 255) / 256,"}, "the budget is 1,024"),
         ),
@@ -85,10 +86,23 @@ EXERCISES = [
             "Guard both: `row < rows && col < cols`. The element is at `row * cols + col`.",
             "x comes first, so the columns do: `dim3 grid((cols + 31) / 32, (rows + 7) / 8);`",
         ),
+        advice={
+            "reads bias": (
+                "bias has one element for each column, so its index is the column alone, and that must be below cols."
+            ),
+            "expected": (
+                "Element (row, col) is at row * cols + col. Its bias depends on the column: every row gets the "
+                "same ones."
+            ),
+        },
         mistakes=(
-            Mistake("multiplies by rows", {"row * cols": "row * rows"}, "rows = 2, cols = 3"),
-            Mistake("bias by row", {"bias[col]": "bias[row]"}, "out at row 0, column 1"),
-            Mistake("guards the flat index", {"row < rows && col < cols": "row * cols + col < rows * cols"}, "bias["),
+            Mistake("multiplies by rows", {"row * cols": "row * rows"}, "check the index and its guards"),
+            Mistake("bias by row", {"bias[col]": "bias[row]"}, "depends on the column"),
+            Mistake(
+                "guards the flat index",
+                {"row < rows && col < cols": "row * cols + col < rows * cols"},
+                "Guard each axis",
+            ),
             Mistake("grid axes swapped", {"(cols + block.x": "(rows + block.x"}, "never written"),
         ),
     ),
@@ -102,6 +116,9 @@ EXERCISES = [
             "Valid indices run from 0 to n - 1, on both sides of the assignment.",
             "The third bug shows only at a large n. Which number comes first between `<<<` and `>>>`?",
         ),
+        advice={
+            "reads in": "If the thread is not past the end, its index is: the last element is in[n - 1].",
+        },
         mistakes=(
             Mistake("reads one past the end", {"n - 1 - i": "n - i"}, "reads in[1], but in holds 1 element"),
             Mistake("guard lets n through", {"i < n": "i <= n"}, "out-of-bounds"),

@@ -57,6 +57,11 @@ EXERCISES = [
             "Threads are numbered like the elements of a matrix: `threadIdx.y` whole rows come before yours.",
             "That number, `t`, is also where you store. The wave is `t / warpSize`, and the lane is the remainder.",
         ),
+        advice={
+            "expected": (
+                "Number the threads row by row, from both threadIdx.y and threadIdx.x. Waves are cut from that number."
+            ),
+        },
         mistakes=(
             Mistake("32 lanes assumed", {"warpSize": "32"}, "depends on the wave size"),
             Mistake("the lane from x alone", {"t % warpSize": "threadIdx.x % warpSize"}, "expected 8, got 0"),

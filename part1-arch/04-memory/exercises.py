@@ -78,6 +78,9 @@ EXERCISES = [
             "What matters is where the lanes are at one moment, not where one thread goes over time.",
             "Give each column a thread. It loops over the rows, adds to a local variable, and stores once.",
         ),
+        advice={
+            "reads in|expected": "To go down one row, add the length of a row, which is cols.",
+        },
         mistakes=(
             Mistake("rows for cols", {"row * cols + col": "row * rows + col"}, "rows = 31, cols = 2"),
             Mistake("no guard", {"  if (col >= cols) return;\n": ""}, "out-of-bounds"),
@@ -117,6 +120,12 @@ EXERCISES = [
             "A pixel is exactly a `float4`: `float4 pixel = reinterpret_cast<const float4*>(pixels)[i];`",
             "Its channels are `pixel.x`, `pixel.y`, `pixel.z` and `pixel.w`, in that order.",
         ),
+        advice={
+            "reads pixels": "An index into an array of float4 counts whole pixels, not floats.",
+            "expected": (
+                "Row c of planes holds channel c of every pixel. A float4's fields are x, y, z and w, in that order."
+            ),
+        },
         mistakes=(
             Mistake("a reference, which loads each field alone", {"float4 pixel": "const float4& pixel"}, "budget"),
             Mistake("the index in floats", {"(pixels)[i]": "(pixels)[4 * i]"}, "out-of-bounds"),

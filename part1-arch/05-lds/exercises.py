@@ -6,7 +6,7 @@ WINDOW, DIGITS = 16, 16  # as in the starters
 
 
 def window_sums_cases(rng, target):
-    for n in (*AWKWARD_SIZES, unseen(rng, 1028, 3000), 20_011):
+    for n in (256, *AWKWARD_SIZES, unseen(rng, 1028, 3000), 20_011):  # a missing halo reads best in one full block
         x = rng.integers(1, 1000, n + WINDOW - 1).astype(np.float32)  # small whole numbers add exactly
         budget = Budget("global_bytes_used", 9 * n, "Load each element once a block, and read the windows from LDS.")
         out = Output(np.convolve(x, np.ones(WINDOW), "valid"))
@@ -66,8 +66,26 @@ EXERCISES = [
             "Guard the load by the length of `in`, which is `n + WINDOW - 1`, and the store by `n`.",
             "A thread with no output may still have something to load. It may return only after the barrier.",
         ),
+        advice={
+            "n = 256: uninit": (
+                "These 256 outputs need 271 inputs. Some threads must load a second element, the halo, and the "
+                "guard on a load is the length of in, n + WINDOW - 1."
+            ),
+            "uninitialized-read": (
+                "The last block fills only the start of its tile. A thread with no output must skip the sum as "
+                "well as the store. Its sum is thrown away, but the check cannot tell that read from a harmful "
+                "one."
+            ),
+            "out-of-bounds": "The two arrays differ in length: in has n + WINDOW - 1 elements, and out has n.",
+        },
         mistakes=(
-            Mistake("no halo", {"j < THREADS + WINDOW - 1": "j < THREADS"}, "uninitialized-read"),
+            Mistake("no halo", {"j < THREADS + WINDOW - 1": "j < THREADS"}, "a second element, the halo"),
+            Mistake("loads guarded by n", {"j < n + WINDOW - 1": "j < n"}, "n = 256: uninitialized-read"),
+            Mistake(
+                "spare threads add up",
+                {"  if (first + t >= n) return;\n": "", "  out[first": "  if (first + t < n) out[first"},
+                "skip the sum as well",
+            ),
             Mistake("no barrier", {"__syncthreads();": ""}, "tile["),
             Mistake("loads past the end", {"if (first + j < n + WINDOW - 1) ": ""}, "out-of-bounds"),
             Mistake("leaves early", {"  for (int j": "  if (first + t >= n) return;\n  for (int j"}, "barrier"),
@@ -84,6 +102,11 @@ EXERCISES = [
             "The last tile is only partly filled. Fill the rest with a value that never counts: `INFINITY`.",
             "A fast wave can begin to load the next tile while a slow one still reads this one. What would stop it?",
         ),
+        advice={
+            "expected|uninitialized-read": (
+                "What does the last tile hold beyond the end of in? It must be a value that is never smaller."
+            ),
+        },
         mistakes=(
             Mistake("leaves early", {"  int smaller": "  if (i >= n) return;\n  int smaller"}, "barrier-divergence"),
             Mistake("one barrier", {"__syncthreads();  // everyone": "// everyone"}, "race"),
@@ -127,6 +150,11 @@ EXERCISES = [
             "The halves have different guards. A row of `out` is `rows` long, and there are `cols` of them.",
             "Declare `tile[32][33]`.",
         ),
+        advice={
+            "uninitialized-read|writes out|expected": (
+                "out has cols rows of rows elements, so its guard and its index differ from those of in."
+            ),
+        },
         mistakes=(
             Mistake("no padding", {"[TILE + 1]": "[TILE]"}, "bank conflicts, and the budget"),
             Mistake("padded by two", {"[TILE + 1]": "[TILE + 2]"}, "bank conflicts, and the budget"),

@@ -99,6 +99,9 @@ EXERCISES = [
             "Give up the ring. Let `recent[k]` always be the value of `k` rows ago.",
             "For each row, in an unrolled loop from the top down, `recent[k] = recent[k - 1]`. Then `recent[0] = x`.",
         ),
+        advice={
+            "expected": "When you shift the values along, move the oldest first, or one overwrites the next.",
+        },
         mistakes=(
             Mistake("a run-time index again", {"k = LAGS - 1; k > 0": "k = min(row, LAGS - 1); k > 0"}, "scratch"),
             Mistake("shifted the wrong way", {"k = LAGS - 1; k > 0; k--": "k = 1; k < LAGS; k++"}, "expected"),

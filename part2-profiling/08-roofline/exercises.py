@@ -19,7 +19,7 @@ def count_work_cases(rng, target):
                 f"{job}, m = {m}, n = {n}, k = {k}, size = {size}",
                 {"job": job, "m": m, "n": n, "k": k, "size": size},
                 {"flops": flops, "bytes": sum(arrays) * size},
-                advice="Count each array once, the result too. Each term of a dot product is two operations.",
+                advice="Count each element once, the result too, at `size` bytes each. A multiply-add is two flops.",
             )
 
 

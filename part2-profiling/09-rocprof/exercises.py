@@ -72,33 +72,44 @@ def one_stream(rng, count, names=NAMES, stream=1, longest=900):
 
 
 def totals_cases(rng, target):
-    for label, dispatches, old in [
-        ("one dispatch", one_stream(rng, 1, NAMES[:1]), False),
-        ("one kernel three times", one_stream(rng, 3, NAMES[:1]), False),
-        ("names with commas", one_stream(rng, 12), False),
-        ("500 dispatches in ROCm 6.2's layout", one_stream(rng, 500), True),
+    timed = "Each name gets (calls, total time). A row's time is its End_Timestamp less its Start_Timestamp."
+    added = "A name may have many rows. Add to its calls and its time, and do not replace them."
+    by_name = "Let csv.DictReader split the rows, and take the columns by name. Keep each kernel's whole name."
+    for label, dispatches, old, advice in [
+        ("one dispatch", one_stream(rng, 1, NAMES[:1]), False, timed),
+        ("one kernel three times", one_stream(rng, 3, NAMES[:1]), False, added),
+        ("names with commas", one_stream(rng, 12), False, by_name),
+        ("500 dispatches in ROCm 6.2's layout", one_stream(rng, 500), True, by_name),
     ]:
         times = {name: [each.end - each.start for each in dispatches if each.name == name] for name in NAMES}
         expected = {name: [len(each), sum(each)] for name, each in times.items() if each}
-        yield Call(label, {"path": kernel_trace(rng, dispatches, old=old)}, expected)
+        yield Call(label, {"path": kernel_trace(rng, dispatches, old=old)}, expected, advice=advice)
 
 
 def busy_cases(rng, target):
     end = int(rng.integers(5000, 6000))
     inside = [(0, end), (100, 200), (3000, 3500), (end + 300, end + 900)]
-    for label, dispatches, shuffled in [
-        ("one dispatch", one_stream(rng, 1), False),
-        ("one stream, in order", one_stream(rng, 5), False),
-        ("one stream, rows out of order", one_stream(rng, 30), True),
-        ("short kernels during a long one", [Dispatch(NAMES[i], *t, 1 + bool(i)) for i, t in enumerate(inside)], False),
-        ("three streams", [each for stream in (1, 2, 3) for each in one_stream(rng, 100, stream=stream)], True),
+    nested = [Dispatch(NAMES[i], *span, 1 + bool(i)) for i, span in enumerate(inside)]
+    first = "Return the dict with both keys. The clock does not start at 0: there is no gap before the first kernel."
+    gaps = "A gap runs from the latest end so far to the next start. Keep the longest."
+    order = "Sort the dispatches by their starts before you walk through them."
+    overlaps = "Time in which two kernels run counts once. Count only what lies beyond the latest end so far."
+    for label, dispatches, shuffled, advice in [
+        ("one dispatch", one_stream(rng, 1), False, first),
+        ("one stream, in order", one_stream(rng, 5), False, gaps),
+        ("one stream, rows out of order", one_stream(rng, 30), True, order),
+        ("short kernels during a long one", nested, False, overlaps),
+        ("three streams", [each for s in (1, 2, 3) for each in one_stream(rng, 100, stream=s)], True, overlaps),
     ]:
         # The reference marks every nanosecond, and so shares no idea with the solution.
         ticks = bytearray(max(each.end for each in dispatches))
         for each in dispatches:
             ticks[each.start : each.end] = b"\1" * (each.end - each.start)
         expected = {"busy_ns": sum(ticks), "longest_gap_ns": max(map(len, ticks.strip(b"\0").split(b"\1")))}
-        yield Call(label, {"path": kernel_trace(rng, dispatches, shuffled)}, expected)
+        if len(dispatches) <= 5:
+            spans = ", ".join(f"{each.start} to {each.end}" for each in dispatches)
+            advice = f"Counted from a moment just before the first, the kernels run from {spans}.\n{advice}"
+        yield Call(label, {"path": kernel_trace(rng, dispatches, shuffled)}, expected, advice=advice)
 
 
 def grids_cases(rng, target):
@@ -109,7 +120,8 @@ def grids_cases(rng, target):
             each.block = [(256, 1, 1), (32, 8, 1), (8, 8, 4)][axes - 1]
         counts = {name: [prod(each.blocks) for each in dispatches if each.name == name] for name in NAMES}
         expected = {name: min(each) for name, each in counts.items() if each}
-        yield Call(label, {"path": kernel_trace(rng, dispatches)}, expected)
+        advice = "Grid_Size counts threads. Divide by Workgroup_Size on X, Y and Z, multiply, and keep the smallest."
+        yield Call(label, {"path": kernel_trace(rng, dispatches)}, expected, advice=advice)
 
 
 def hit_rate_cases(rng, target):
@@ -134,7 +146,9 @@ def hit_rate_cases(rng, target):
                 for counter, value in zip(counters, values, strict=True):
                     text = f"{value:f}" if value else "0.00000000e+00"
                     rows.append({**dispatch, "Counter_Name": counter, "Counter_Value": text})
-        advice = "A counter that never moves is no measurement." if dead else ""
+        advice = "Add up a kernel's hits and misses over all its rows, then divide. One kernel's 0 is a true count."
+        if dead:
+            advice = "A counter that is 0 in the whole file is no measurement. Every kernel's rate is then None."
         yield Call(label, {"path": as_file("counter_collection.csv", rows)}, expected, relative=1e-9, advice=advice)
 
 
@@ -150,7 +164,7 @@ EXERCISES = [
             "`calls, total = totals.get(name, (0, 0))` gives what you have so far, also for a new name.",
         ),
         mistakes=(
-            Mistake("keeps only the last time", {"total + duration": "duration"}, "three times"),
+            Mistake("keeps only the last time", {"total + duration": "duration"}, "do not replace them"),
             Mistake("cuts the name at a comma", {'["Kernel_Name"]': '["Kernel_Name"].split(",")[0]'}, "commas"),
         ),
     ),
@@ -165,7 +179,7 @@ EXERCISES = [
             "Find the number of blocks along each of X, Y and Z, and multiply the three.",
         ),
         mistakes=(
-            Mistake("takes threads for blocks", {' // int(row[f"Workgroup_Size_{axis}"])': ""}, "one-dimensional"),
+            Mistake("takes threads for blocks", {' // int(row[f"Workgroup_Size_{axis}"])': ""}, "counts threads"),
             Mistake("looks along X only", {'"XYZ"': '"X"'}, "2-D"),
         ),
     ),
@@ -181,8 +195,10 @@ EXERCISES = [
             "A dispatch adds only the part of it that lies after `reached`. That may be nothing.",
         ),
         mistakes=(
-            Mistake("trusts the order of the rows", {"sorted(spans)": "spans"}, "out of order"),
-            Mistake("adds up durations", {"max(0, end - max(start, reached))": "end - start"}, "during a long one"),
+            Mistake("trusts the order of the rows", {"sorted(spans)": "spans"}, "Sort the dispatches"),
+            Mistake(
+                "adds up durations", {"max(0, end - max(start, reached))": "end - start"}, "100 to 200, 3000 to 3500"
+            ),
             Mistake("looks at the row before only", {"max(reached, end)": "end"}, "during a long one"),
         ),
     ),

@@ -27,11 +27,11 @@ def host_time_cases(rng, target):
         yield Call(label, {"folder": Folder(trace.files)}, trace.host_ns, advice=advice)
 
 
-def at_most(parameter, **limits):
+def at_most(parameter, advice, **limits):
     def judge(returned):
         for what, limit in limits.items():
             if (found := returned.reports[parameter][what]) > limit:
-                return f"{found} {what}, where the budget is {limit}."
+                return f"{found} {what}, where the budget is {limit}.\n{advice}"
 
     return judge
 
@@ -41,6 +41,7 @@ def watched(values):
 
 
 def whole_batch_cases(rng, target):
+    in_one_go = "Do each step for all the frames at once, with no loop, and no `if` on a tensor."
     for shape in (2, 2, 3), (4, 4, 4), (100, 5, 7):
         frames = rng.integers(0, 100, shape) + rng.integers(0, 150, (shape[0], 1, 1))
         frames[-1] = frames[-1, 0, 0]
@@ -51,31 +52,33 @@ def whole_batch_cases(rng, target):
             np.array(expected),
             tolerance=1e-6,
             advice="Each frame has a minimum and a maximum of its own, and the last frame here is flat.",
-            judge=at_most("frames", launches=12, waits=0),
+            judge=at_most("frames", in_one_go, launches=12, waits=0),
         )
 
 
 def wait_once_cases(rng, target):
+    judge = at_most("batches", "`if tensor`, `.item()`, `float()` and indexing by a mask each wait.", waits=1)
+    advice = "A score that equals the threshold counts. With no match, divide by 1 and not by 0."
     for label, count, threshold in ("4 batches", 4, 50), ("no match", 3, 1000), ("40 batches", 40, 90):
         scores = rng.integers(-20, 100, (count, 16))
         scores[0, :2] = 50, 99
         good = scores[scores >= threshold]
         arguments = {"batches": watched(scores), "threshold": threshold}
-        yield Call(
-            label, arguments, good.mean() if good.size else 0.0, relative=1e-6, judge=at_most("batches", waits=1)
-        )
+        yield Call(label, arguments, good.mean() if good.size else 0.0, relative=1e-6, advice=advice, judge=judge)
 
 
 def fed(batches, fill, copy, compute):
     def judge(returned):
         report = returned.reports["gpu"]
         for new, old in report["overwritten"]:
-            return f"batch {new} was read into a buffer while batch {old} was still to be copied out of it."
+            advice = "Before you fill a buffer, wait for the event of its last send."
+            return f"batch {new} was read into a buffer while batch {old} was still to be copied out of it.\n{advice}"
         if report["received"] != list(range(batches)):
-            return f"the GPU received batches {report['received']}, not each one in order."
+            return f"the GPU received batches {report['received']}, not each one in order.\nSend each one once."
         best = fill + copy + compute + (batches - 1) * max(fill, copy + compute)
         if report["ms"] > best:
-            return f"it takes {report['ms']} ms, and {best} are enough. The host and the GPU wait for each other."
+            advice = "Fill one buffer while the other is sent, and wait only for the one that you are about to fill."
+            return f"it takes {report['ms']} ms, and {best} are enough: the two wait for each other.\n{advice}"
 
     gpu = Built("toy_gpu.py:ToyGpu", {"fill": fill, "copy": copy, "compute": compute})
     label = f"{batches} batches, fill {fill} ms, copy {copy} ms, compute {compute} ms"
@@ -147,7 +150,13 @@ EXERCISES = [
             "`scores * good` keeps its shape, with 0 where there is no match. Let `matches` be a tensor too.",
             "`if matches` is a wait as well. `matches.clamp(min=1)` avoids the division by 0 on the GPU.",
         ),
-        mistakes=(Mistake("indexing by a mask", {"(scores * good)": "scores[good]"}, "5 waits"),),
+        mistakes=(
+            Mistake(
+                "indexing by a mask",
+                {"(scores * good)": "scores[good]"},
+                "5 waits, where the budget is 1.\n  `if tensor`",
+            ),
+        ),
     ),
     Exercise(
         id="keep-it-fed",

@@ -1,6 +1,6 @@
 import numpy as np
 
-from gpulab.exercises.spec import EMULATED_PRIME, Budget, Case, Exercise, Mistake, Output, sizes, unseen
+from gpulab.exercises.spec import EMULATED_PRIME, ROUNDING, Budget, Case, Exercise, Mistake, Output, sizes, unseen
 
 
 def exact_addends(rng, shape, count):
@@ -67,7 +67,7 @@ def reduce_sum_cases(rng, target):
         yield case("random", exact_addends(rng, n, n))
     # Full mantissas and both signs. The tolerance is the worst case of 1027 roundings, and under half an element.
     x = (rng.uniform(0.5, 1.5, 1027) * rng.choice([-1, 1], 1027)).astype(np.float32)
-    yield case("random signs", x, x.size * 2.0**-24 * abs(x).sum())
+    yield case("random signs", x, x.size * ROUNDING * abs(x).sum())
 
 
 def dot_product_cases(rng, target):
@@ -93,6 +93,10 @@ EXERCISES = [
             "The counter arrives holding rubbish. No thread can safely clear it: another may have added already.",
             "Clear it in `solve`, before the launch: `hipMemsetAsync(count, 0, sizeof(int));`",
         ),
+        advice={
+            "race": "Add with atomicAdd, and clear the counter in solve, before the launch.",
+            "expected": "One element equals the threshold, and must not count. The first and the last both do.",
+        },
         mistakes=(
             Mistake("no atomic", {"atomicAdd(count, 1)": "*count += 1"}, "race"),
             Mistake("never cleared", {"(void)hipMemsetAsync(count, 0, sizeof(int));": ""}, "does not start at 0"),
@@ -113,6 +117,9 @@ EXERCISES = [
             "A thread past the end must bring a value that cannot win. For a sum that was 0; here it is `-INFINITY`.",
             "No atomic is needed, as each block has its own output: `if (t == 0) out[blockIdx.x] = partial[0];`",
         ),
+        advice={
+            "all negative.*expected": "A thread past the end must bring a value that can never be the maximum. 0 can.",
+        },
         mistakes=(
             Mistake("pads with 0", {"-INFINITY": "0.0f"}, "expected -0.5, got 0"),
             Mistake(
@@ -166,6 +173,12 @@ EXERCISES = [
             "After a barrier, the first wave loads those values (0 in other lanes) and sums them the same way.",
             "Clear `out` with `hipMemsetAsync` before the launch, and finish each block with one `atomicAdd`.",
         ),
+        advice={
+            "expected": (
+                "Is each element added exactly once, in a float? Try the loop with two blocks: it steps by the "
+                "whole grid."
+            ),
+        },
         mistakes=(
             Mistake("five shuffle steps", {"warpSize / 2": "16"}, "n = 64, all ones: expected 64, got 32"),
             Mistake("six shuffle steps", {"warpSize / 2": "32"}, "failed on emulated gfx1100"),
@@ -189,6 +202,9 @@ EXERCISES = [
             "Scalar loads alone cost 2n / 32 wave instructions, twice the budget. A `float4` load counts once.",
             "There are `n / 4` whole quads. The last `n % 4` elements need scalar loads, by one thread each.",
         ),
+        advice={
+            "expected": "Is each product added exactly once? The last n % 4 elements are in no float4.",
+        },
         mistakes=(
             Mistake("few elements a thread", {"EACH = 64": "EACH = 4"}, "atomics, and the budget"),
             Mistake(

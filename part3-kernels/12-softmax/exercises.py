@@ -1,10 +1,8 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, CodeBudget, Exercise, Mistake, Output
+from gpulab.exercises.spec import AWKWARD_SHAPES, ROUNDING, Budget, Case, CodeBudget, Exercise, Mistake, Output
 
-ROUNDING = 2.0**-24  # the largest relative error of one float32 operation
 PARAMETERS = "const float* in, float* out, int rows, int cols"
-AWKWARD_SHAPES = ((1, 1), (1, 31), (2, 33), (3, 63), (5, 65), (9, 257), (3, 1027))
 
 
 def logits(rng, shape, centre=0.0):
@@ -110,6 +108,12 @@ EXERCISES = [
             "Let m be the row's maximum, found in a loop of its own that starts from `-INFINITY`.",
             "In softmax the m cancels. Here it does not: `out[row] = row_max + logf(total);`",
         ),
+        advice={
+            "near|far above": (
+                "Subtract the row's true maximum before expf. Find it in a loop that starts from -INFINITY."
+            ),
+            "expected": "What was subtracted before expf must be added back after logf.",
+        },
         mistakes=(
             Mistake("the maximum starts at 0", {"-INFINITY": "0"}, "values near -1000"),
             Mistake("never added back", {"row_max + logf": "logf"}, "rows = 1, cols = 1: expected"),
@@ -128,6 +132,15 @@ EXERCISES = [
             "store one value a wave in LDS, pass a barrier, and let every thread combine those few values.",
             "Give the maximum and the sum an LDS array each. With one, a fast wave overwrites what a slow one needs.",
         ),
+        advice={
+            "near|far above": (
+                "Subtract the maximum of the whole row before expf, and start it below every possible value, not at 0."
+            ),
+            "expected": (
+                "Every thread needs the maximum and the sum of the whole row, not just those of its own columns "
+                "or wave."
+            ),
+        },
         mistakes=(
             Mistake("zeros", {"expf(in[col] - row_max) / total": "0"}, "expected 1, got 0"),
             Mistake("zeros in long rows", {"/ total;": "/ total * (cols < 4000);"}, "cols = 4,099"),
@@ -150,6 +163,13 @@ EXERCISES = [
             "`-INFINITY` minus itself is NaN. Start the running maximum at `-FLT_MAX`, the lowest finite float.",
             "A fully masked row then has a total of exactly 0, and no other row has. Do not divide by it.",
         ),
+        advice={
+            "fully masked": "This row has a total of 0. Write zeros, and do not divide.",
+            "masked": "A maximum that starts at -INFINITY is subtracted from itself when the first element is masked.",
+            "expected": (
+                "Rescale a sum whenever its maximum changes: in the loop, and again when the threads' sums are added."
+            ),
+        },
         mistakes=(
             Mistake("starts at -INFINITY", {"-FLT_MAX": "-INFINITY"}, "the first 600 masked"),
             Mistake("never rescales", {" * expf(running_max - new_max)": ""}, "elements are wrong"),
@@ -170,6 +190,12 @@ EXERCISES = [
             "the end. On 64 lanes the last two are all padding, which does no harm.",
             "Two loops of `__shfl_xor` give every lane the maximum and the sum, with no LDS.",
         ),
+        advice={
+            "expected": (
+                "Every lane needs the maximum and the sum, so shuffle with __shfl_xor. Places past the end hold "
+                "-INFINITY."
+            ),
+        },
         mistakes=(
             Mistake("pads with 0", {"in[col] : -INFINITY": "in[col] : 0"}, "rows = 1, cols = 1: expected 1"),
             Mistake("shuffles down", {"__shfl_xor": "__shfl_down"}, "expected 1, got nan"),

@@ -1,11 +1,10 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, CodeBudget, Exercise, Mistake, Output
+from gpulab.exercises.spec import AWKWARD_SHAPES, ROUNDING, Budget, Case, CodeBudget, Exercise, Mistake, Output
 
-ROUNDING, HALF_ROUNDING = 2.0**-24, 2.0**-11  # the largest relative error of one operation
+HALF_ROUNDING = 2.0**-11  # the largest relative error of one rounding to half
 SMALLEST_HALF = 2.0**-24
 EPS = 2.0**-20  # about 1e-6, and exact in float32
-AWKWARD_SHAPES = ((1, 1), (1, 31), (2, 33), (3, 63), (5, 65), (9, 257), (3, 1027))
 
 
 def activations(rng, shape, size=1.0, dtype=np.float32):
@@ -115,6 +114,12 @@ EXERCISES = [
             "Each thread sums the squares of its columns, `THREADS` apart. All of them then call `block_sum`.",
             "`scale = rsqrtf(block_sum(squares) / cols + eps)`, and `out[col] = x[col] * scale * w[col]`.",
         ),
+        advice={
+            "expected": (
+                "The scale is 1 / sqrt(mean of the squares + eps), with eps inside the root. Each column has its "
+                "own weight."
+            ),
+        },
         mistakes=(
             Mistake("a sum for a mean", {" / cols + eps": " + eps"}, "cols = 31"),
             Mistake("no eps", {" + eps)": ")"}, "expected"),
@@ -136,6 +141,13 @@ EXERCISES = [
             "The mean of the squares less the square of the mean is the variance only on paper. Subtract first.",
             "Both calls of `block_sum` use one LDS array. Put a `__syncthreads()` between them.",
         ),
+        advice={
+            "race": "Both calls of block_sum use one LDS array. The barrier belongs between the two calls.",
+            "near 10,000": "This is cancellation. Subtract the mean from each value before you square it.",
+            "expected": (
+                "The variance is the sum of (x - mean)^2 over cols. Add eps inside the root, and scale x - mean, not x."
+            ),
+        },
         mistakes=(
             Mistake("no barrier between the sums", {"__syncthreads();  // every": "// every"}, "race"),
             Mistake(
@@ -159,6 +171,13 @@ EXERCISES = [
             "The mean square is a square too, and needs twice the range of the values.",
             "The scale of a row of tiny values is huge. Make it a float, and round only the finished output.",
         ),
+        advice={
+            "in the thousands": "A half ends at 65,504. Is a square, or the mean of the squares, ever a half?",
+            "values near": (
+                "A half cannot hold the square of so small a value, nor the large scale that it needs. Keep both "
+                "in floats."
+            ),
+        },
         mistakes=(
             Mistake("squares in half", {"value * value": "__half2float(x[col] * x[col])"}, "in the thousands"),
             Mistake(
@@ -187,6 +206,9 @@ EXERCISES = [
             "but do not return: `block_sum` needs every thread.",
             "Loop `k` from 0 to 4 under `#pragma unroll`, so that every index is a constant.",
         ),
+        advice={
+            "in the thousands": "A half ends at 65,504. Convert to float before you square.",
+        },
         mistakes=(
             Mistake("forgets h", {"store(h + start + col, kept[k]);": ""}, "h at row 0, column 0 was never written"),
             Mistake("leaves early", {"break;\n    load(kept": "return;\n    load(kept"}, "never written"),

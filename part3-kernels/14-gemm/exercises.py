@@ -1,6 +1,6 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output
+from gpulab.exercises.spec import ROUNDING, Budget, Case, Exercise, Mistake, Output
 
 ROUND = (128, 128, 64)  # the shape at which budgets are counted
 MULTIPLY_ADDS = 128 * 128 * 64
@@ -21,7 +21,7 @@ def products(rng, target, k_multiple=1):
         a[0, 0] = 64 * k * np.sign(b[0, 0])  # outweighs the other terms, so one result is sure to survive a ReLU
         yield f"m = {m}, n = {n}, k = {k}", a, b, 0.0
     a, b = rng.standard_normal((19, 68), np.float32), rng.standard_normal((68, 37), np.float32)
-    yield "m = 19, n = 37, k = 68, fractions", a, b, (68 + 3) * 2.0**-24 * (abs(a) @ abs(b))
+    yield "m = 19, n = 37, k = 68, fractions", a, b, (68 + 3) * ROUNDING * (abs(a) @ abs(b))
 
 
 def case(label, arrays, a, b, budgets):
@@ -75,6 +75,13 @@ EXERCISES = [
             "To step down a row, add the matrix's width: `a[row * k + p]`, `b[p * n + col]`, `c[row * n + col]`.",
             "0 times NaN is NaN, so multiplying by a `beta` of 0 does not make rubbish go away. Use an `if`.",
         ),
+        advice={
+            "beta = 0: uninit": (
+                "Here c need not be set: with beta = 0, do not read it at all. Rubbish may be NaN, and 0 times "
+                "NaN is NaN."
+            ),
+            "out-of-bounds|expected": "A row of a has k elements, and a row of b or c has n. The total starts at 0.",
+        },
         mistakes=(
             Mistake("always reads c", {"if (beta != 0) ": ""}, "beta = 0: uninitialized-read"),
             Mistake("a's width taken for n", {"a[row * k + p]": "a[row * n + p]"}, "m = 2, n = 3, k = 5"),
@@ -102,6 +109,12 @@ EXERCISES = [
             "Each load needs two tests, one for its row and one for its column, and gives 0 if either fails.",
             "How long is a row of b? And what may a fast wave do to the tiles while a slow one is still multiplying?",
         ),
+        advice={
+            "reads [ab]\\[": (
+                "A row of a has k elements, and one of b has n. Where its row or column is outside, a load gives 0."
+            ),
+            "race": "The next step refills the tiles. What keeps it waiting until every thread has used these?",
+        },
         mistakes=(
             Mistake(
                 "leaves early", {"  float total": "  if (row >= m || col >= n) return;\n  float total"}, "barrier-d"
@@ -129,6 +142,12 @@ EXERCISES = [
             "`from_b[j]`. Then `total[i][j] += from_a[i] * from_b[j]`.",
             "`total[i][j]` belongs in row `first_row + y + i * DOWN` and column `first_col + x + j * ACROSS`.",
         ),
+        advice={
+            "expected": (
+                "Store each total to the row and column for which you read the tiles. Does a last, partial step "
+                "along k run?"
+            ),
+        },
         mistakes=(
             Mistake("stores to other rows", {"first_row + y + i * DOWN": "first_row + y * TM + i"}, "c at row 1"),
             Mistake("unguarded store", {"if (row < m && col < n) c[": "c["}, "out-of-bounds"),
@@ -153,6 +172,11 @@ EXERCISES = [
             "one bank; with rows of 132 they are 16 banks apart.",
             "n need not be a multiple of 4, so store single floats. Add the bias and take the maximum as you do.",
         ),
+        advice={
+            "out-of-bounds|expected": (
+                "w has n rows of k elements. The bias goes by column, and is added before the maximum."
+            ),
+        },
         mistakes=(
             Mistake("no padding", {"PAD = 4": "PAD = 0"}, "lds bank conflicts, and the budget"),
             Mistake("padded by one", {"PAD = 4": "PAD = 1"}, "misaligned"),

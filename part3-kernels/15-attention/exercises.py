@@ -1,8 +1,6 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, CodeBudget, Exercise, Mistake, Output
-
-ROUNDING = 2.0**-24  # of one float32 operation, relative to its result
+from gpulab.exercises.spec import ROUNDING, Budget, Case, CodeBudget, Exercise, Mistake, Output
 
 
 def softmax_rows(scores):
@@ -118,6 +116,13 @@ EXERCISES = [
             "Multiply each part's sum and its total by `expf(maxima[at] - maximum)`. For an empty part that is 0.",
             "If every part is empty, the maximum is `-INFINITY`: subtract 0 instead. And write 0 when the sum is 0.",
         ),
+        advice={
+            "empty": (
+                "If every part is empty, the maximum is -INFINITY and the sum is 0. Subtract 0 then, and do not divide."
+            ),
+            "scores near": "Subtract the largest of the maxima, found from a start of -INFINITY.",
+            "expected": "Multiply both a part's sum and its total by expf(its maximum - the largest).",
+        },
         mistakes=(
             Mistake("only the total is rescaled", {"rescale * sums": "sums"}, "parts = 2, rows = 1: out"),
             Mistake("no maximum", {"maxima[at] - shift": "maxima[at]"}, "scores near +1000"),
@@ -136,6 +141,17 @@ EXERCISES = [
             "In a row where every score is -1e9, each one is the maximum, and gets a weight of 1. Use `-INFINITY`.",
             "Now guard `-inf - -inf`, by subtracting 0 while the maximum is `-INFINITY`, and `0 / 0`, by writing 0.",
         ),
+        advice={
+            "out-of-bounds": "The last tile may hang over the end. Store 0 for a key or value that does not exist.",
+            "padding = 0, scores near": (
+                "Every weight rounds to 0 unless the true maximum is subtracted. Where does it start?"
+            ),
+            "padding = [1-9]": (
+                "The first rows see no key. Their scores must be -INFINITY, their weights 0 and their outputs 0: "
+                "guard the subtraction of the maximum, and the division."
+            ),
+            "expected": "When the maximum rises, both the sum and the total must be rescaled.",
+        },
         mistakes=(
             Mistake("reads past the end", {"first_key + i / D < n": "true"}, "out-of-bounds"),
             Mistake("the maximum starts at 0", {"running_max = -INFINITY": "running_max = 0"}, "scores near -1000"),
@@ -156,6 +172,10 @@ EXERCISES = [
             "The block's first query looks furthest back, to `first_row - window + 1`, but not before key 0. "
             "Its last looks furthest forward, but not past `n`.",
         ),
+        advice={
+            "at row 64": "This is the second block's first query. Its window begins among the first block's keys.",
+            "expected": "With a window of 2, query 4 sees keys 3 and 4, and no others.",
+        },
         mistakes=(
             Mistake("a window one too wide", {"row - window < key": "row - window <= key"}, "n = 5, window = 2: out"),
             Mistake("begins at its own queries", {"max(0, first_row - window + 1)": "first_row"}, "at row 64"),
@@ -178,6 +198,11 @@ EXERCISES = [
             "Conflicts: lane `x` reads row `4 * x + j`, so `row / 4` tells the lanes apart. XOR `quad` with it, modulo "
             "the 8 quads that the banks hold.",
         ),
+        advice={
+            "not causal": (
+                "Without the causal mask a query sees the keys after it too, so no tile on the right may be skipped."
+            ),
+        },
         mistakes=(
             Mistake("skips no tile", {"causal ? min(n, first_row + TILE) : n": "n"}, "bytes used, and the budget"),
             Mistake(

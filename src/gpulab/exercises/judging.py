@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from gpulab.exercises.execution import Attempt, Execution, poison
 from gpulab.exercises.spec import Case, Exercise, Output
+from gpulab.exercises.symptoms import symptom
 from gpulab.exercises.verdict import Failure
 from gpulab.hip.emulator.findings import HARMLESS
 
 _MOST_FINDINGS = 2
+_UNREACHED = "Does some thread reach it? Check the index, the guard and the number of blocks."
 
 
 def judge(exercise: Exercise, cases: Sequence[Case], run: Execution, source: Path, emulated: bool) -> Failure | None:
@@ -48,7 +50,9 @@ def _fault(case: Case, attempt: Attempt, source: Path) -> Failure | None:
         first_of_each = [
             f for i, f in enumerate(findings) if (f.kind, f.line) not in {(e.kind, e.line) for e in findings[:i]}
         ]
-        text = "\n".join(finding.describe(source) for finding in first_of_each[:_MOST_FINDINGS])
+        # Threads that miss a barrier leave LDS half filled, so what is found after that would only mislead.
+        most = 1 if findings[0].kind == "barrier-divergence" else _MOST_FINDINGS
+        text = "\n".join(finding.describe(source) for finding in first_of_each[:most])
         return Failure(findings[0].kind, f"{case.label}: {text}")
     if attempt.error:
         notes = [note.describe(source) for note in attempt.report.notes if note.line and note.problem not in HARMLESS]
@@ -76,12 +80,15 @@ def wrong_array(case: Case, attempt: Attempt, source: Path, emulated: bool) -> F
         notes = "\n".join(note.describe(source) for note in attempt.report.notes if note.problem == "absent-lane")
         if _bits(got)[index] == _bits(poison(got.shape, got.dtype))[index] and not notes:
             launched = attempt.report.launches or not emulated
-            advice = "Does some thread reach it? Check the index, the guard and the number of blocks."
             text = f"{case.label}: {where} was never written{extent}."
-            return Failure("wrong-result", text, advice if launched else "solve launched no kernel.")
-        numbers = f"expected {expected[index]:.9g}, got {got[index]:.9g}"
+            return Failure("wrong-result", text, _UNREACHED if launched else "solve launched no kernel.")
+        form = ".9g" if got.dtype.kind == "f" else ".0f"
+        numbers = f"expected {expected[index]:{form}}, got {got[index]:{form}}"
         text = f"{case.label}: {numbers}" if got.size == 1 else f"{case.label}: {where}: {numbers}{extent}"
-        return Failure("wrong-result", text, notes if not abs(float(got[index])) < 2e9 else "")
+        if value.initial is not None and (got == value.initial)[wrong].all():
+            return Failure("wrong-result", text, f"It still holds the value with which it arrived. {_UNREACHED}")
+        is_poison = not abs(float(got[index])) < 2e9
+        return Failure("wrong-result", text, notes if notes and is_poison else symptom(got, expected, wrong))
     return None
 
 

@@ -1,5 +1,6 @@
 """What a chapter's exercises.py declares. docs/writing-a-chapter.md shows an example."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,8 @@ from gpulab.tritonkit.numbers import round_to_bfloat16
 
 # One element; either side of a 32-lane and a 64-lane wave; past one block; past the largest block.
 AWKWARD_SIZES = (1, 31, 33, 63, 65, 257, 1027)
+AWKWARD_SHAPES = ((1, 1), (1, 31), (2, 33), (3, 63), (5, 65), (9, 257), (3, 1027))  # those, as the lengths of rows
+ROUNDING = 2.0**-24  # the largest relative error of one float32 operation
 EMULATED_PRIME = 270_001  # more than 1024 blocks of 256 threads cover
 GPU_PRIME = 4_000_037
 BFLOAT16 = "bfloat16"  # as the dtype of a Triton exercise's Output
@@ -101,6 +104,8 @@ class Exercise:
     mistakes: tuple[Mistake, ...]
     language: str = "hip"  # or "triton" or "python"
     code_budgets: tuple[CodeBudget, ...] = field(default=(), kw_only=True)
+    # What to try next, by a regular expression that is sought in the failure's text. The first match is shown.
+    advice: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     seconds: float = field(default=10.0, kw_only=True)  # for all the cases of a Python answer
     # Filled in by the catalogue.
     folder: Path = field(default=Path(), repr=False)
@@ -118,6 +123,9 @@ class Exercise:
     @property
     def starter(self) -> Path:
         return self.folder / "starters" / self.file_name
+
+    def advice_on(self, failure: str) -> str:
+        return next((advice for pattern, advice in self.advice.items() if re.search(pattern, failure)), "")
 
     def is_untouched(self, text: str) -> bool:
         starter = read_text(self.starter) if self.starter.exists() else ""

@@ -3,6 +3,7 @@
 import re
 import signal
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -174,6 +175,10 @@ _RACE_ADVICE = {
     "waves": "Put a __syncthreads() between the two, or use an atomic for both.",
     "blocks": "Blocks cannot wait for each other. Use an atomic for both, separate elements, or two launches.",
 }
+_SAME_ELEMENT_ADVICE = (
+    "If each thread should have an element of its own, check the index and its guards. "
+    "If they should combine their values, use an atomic."
+)
 
 
 @dataclass(frozen=True)
@@ -230,7 +235,8 @@ def _fields(raw: dict[str, Any], here: Line | None, lines: dict[int, Line]) -> d
             f"thread {fields['other_thread']} of {owner or 'block ' + _index(raw['other_block'], raw['grid'])}"
         )
         fields["other_accesses"] = _VERBS[raw["other_access"]]
-        fields["race_advice"] = _RACE_ADVICE[raw["between"]]
+        one_store = there == here and raw["access"] == raw["other_access"] == "write"  # no barrier fits between
+        fields["race_advice"] = _SAME_ELEMENT_ADVICE if one_store else _RACE_ADVICE[raw["between"]]
     if "mask" in raw:
         fields |= {key: hex(raw[key] % 2**64) for key in ("mask", "active")}
     if "signal" in raw:
@@ -267,10 +273,16 @@ def _memory_fields(raw: dict[str, Any], lines: dict[int, Line]) -> dict[str, Any
         bounds_advice = "A wide access needs its last element in range too. Take the tail one element at a time."
     elif memory["lds"] or offset < 0:
         bounds_advice = "Check the index against the array's size, for the first and the last thread."
+    elif prod(raw.get("block_size", [1])[1:]) > 1:
+        bounds_advice = (
+            "Guard each axis by itself, as in if (row < rows && col < cols). "
+            "If you do, check the index: it is the row times this array's own width, plus the column."
+        )
     else:
         bounds_advice = "Threads past the end of the data must do nothing: guard the access, as in if (i < n)."
     unwritten_advice = (
-        "LDS starts with whatever was there before. Store every element, then __syncthreads(), then read."
+        "LDS starts with whatever was there before. Store the element first, "
+        "or, if this thread has no use for it, do not read it."
         if memory["lds"]
         else "Device memory does not start at 0. Set it first, with hipMemset, hipMemcpy or a kernel."
     )
