@@ -170,10 +170,11 @@ _WORDING = {
     "emulated-time": (NOTE, "These events measure the emulator on the CPU, and say nothing about a GPU.", ""),
 }
 _VERBS = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
+_NO_WAITING = "Blocks cannot wait for each other. "
 _RACE_ADVICE = {
     "lanes": "Even lanes of one wave need a __syncthreads() or __syncwarp() between the two, or an atomic for both.",
     "waves": "Put a __syncthreads() between the two, or use an atomic for both.",
-    "blocks": "Blocks cannot wait for each other. Use an atomic for both, separate elements, or two launches.",
+    "blocks": f"{_NO_WAITING}Use an atomic for both, separate elements, or two launches.",
 }
 _SAME_ELEMENT_ADVICE = (
     "If each thread should have an element of its own, check the index and its guards. "
@@ -235,8 +236,9 @@ def _fields(raw: dict[str, Any], here: Line | None, lines: dict[int, Line]) -> d
             f"thread {fields['other_thread']} of {owner or 'block ' + _index(raw['other_block'], raw['grid'])}"
         )
         fields["other_accesses"] = _VERBS[raw["other_access"]]
-        one_store = there == here and raw["access"] == raw["other_access"] == "write"  # no barrier fits between
-        fields["race_advice"] = _SAME_ELEMENT_ADVICE if one_store else _RACE_ADVICE[raw["between"]]
+        fields["race_advice"] = _RACE_ADVICE[raw["between"]]
+        if there == here and raw["access"] == raw["other_access"] == "write":  # no barrier fits between the two
+            fields["race_advice"] = _NO_WAITING * (raw["between"] == "blocks") + _SAME_ELEMENT_ADVICE
     if "mask" in raw:
         fields |= {key: hex(raw[key] % 2**64) for key in ("mask", "active")}
     if "signal" in raw:
