@@ -24,6 +24,9 @@ from gpulab.notebook import (
 )
 from gpulab.notebook.access_pictures import bank_passes, cache_lines
 from gpulab.notebook.magics import CourseMagics
+from gpulab.traces.frames import frame
+from gpulab.traces.recording import Recording
+from gpulab.traces.timeline import timeline
 
 GATHER = """
 template <class T>
@@ -182,3 +185,17 @@ def test_the_saved_answer_replaces_the_starter(answers):
     answer = trace_answer("dot-product")
     assert answer.name == "your answer to dot-product"
     assert answer.launch.counts.atomics < 271 < starter.launch.counts.atomics
+
+
+def test_a_kernel_keeps_its_colour_across_timelines():
+    def recording(**times):
+        rows = [{"full_name": name, "start_ns": 0, "end_ns": ns} for name, ns in times.items()]
+        return Recording("a test", dispatches=frame("dispatches", rows))
+
+    def colours(figure):
+        return {patch.get_label(): patch.get_facecolor() for patch in figure.legends[0].legend_handles}
+
+    both = recording(add=900, scale=100), recording(add=10, scale=100)
+    assert colours(timeline(both[0])) != colours(timeline(both[1]))
+    first, second = (colours(timeline(each, colours_from=both)) for each in both)
+    assert first == second and first["add"] != first["scale"]

@@ -1,5 +1,6 @@
 """A recording's timeline: a row for the host, one for copies and one for the kernels of each stream."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from gpulab.traces.recording import Recording
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Okabe and Ito's palette, as in the lessons' other pictures.
-_KERNEL_COLOURS = ("#0072B2", "#009E73", "#CC79A7", "#56B4E9")
+# Okabe and Ito's palette, as in the lessons' other pictures, and a dark red for a fifth kernel.
+_KERNEL_COLOURS = ("#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#882255")
 _OTHER_KERNELS = "#222222"
 _COPY_COLOURS = {"host to device": "#E69F00", "device to host": "#D55E00"}
 _OTHER_COPIES = "#F0E442"
@@ -23,9 +24,16 @@ _MOST_ROWS = 8
 
 
 def timeline(
-    *recordings: Recording, titles: tuple[str, ...] = (), window_ms: tuple[float, float] | None = None
+    *recordings: Recording,
+    titles: tuple[str, ...] = (),
+    window_ms: tuple[float, float] | None = None,
+    colours_from: Iterable[Recording] = (),
 ) -> "Figure":
-    """One panel for each recording, on one scale. Time starts at each one's first kernel or copy."""
+    """One panel for each recording, on one scale. Time starts at each one's first kernel or copy.
+
+    The kernels that take the most time get a colour each. Give several figures the same `colours_from`, the recordings
+    in which that time is counted, and a kernel has one colour in all of them.
+    """
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
 
@@ -34,7 +42,7 @@ def timeline(
     left, right = window_ms or (0, max(end - start for start, end in extents) / 1e6 or 1e-6)
     if not left < right:
         raise GpulabError("The timeline's window must end after it starts.")
-    colours = _colours(recordings)
+    colours = _colours(tuple(colours_from) or recordings)
     heights = [0.75 + 0.36 * len(rows) for rows in panels]
     figure = Figure(figsize=(9.5, sum(heights) + 1.2), dpi=100, layout="constrained", facecolor="white")
     all_axes = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
