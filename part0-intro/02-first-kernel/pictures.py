@@ -1,8 +1,8 @@
 """The pictures of chapter 2."""
 
 from matplotlib.colors import to_rgba
-from matplotlib.patches import Rectangle
 
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import GREY, PALE, PALETTE, RED, new_figure
 
 
@@ -11,9 +11,8 @@ def _colour(block, strength=0.4):
 
 
 def _cell(axes, x, y, text, colour, chosen=False, size=9):
-    edge = {"edgecolor": "black", "linewidth": 2.2, "zorder": 3} if chosen else {"edgecolor": "white"}
-    axes.add_patch(Rectangle((x, y), 1, 1, facecolor=colour, **edge))
-    axes.text(x + 0.5, y + 0.53, text, ha="center", va="center", size=size, zorder=4)
+    outline = {"edge": "black", "linewidth": 2.2, "zorder": 3} if chosen else {}
+    box(axes, x, y, 1, 1, colour, text, size, **outline)
 
 
 def threads_and_elements(n, threads_a_block, i):

@@ -4,14 +4,14 @@ import numpy as np
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import GREY, PALE, PALETTE, RED, new_figure
 
 COLOURS = (*PALETTE, GREY)
 
 
 def _cell(axes, x, y, colour, text="", size=9):
-    axes.add_patch(Rectangle((x, y), 1, 1, facecolor=colour, edgecolor="white"))
-    axes.text(x + 0.5, y + 0.53, text, ha="center", va="center", fontsize=size, in_layout=False)
+    box(axes, x, y, 1, 1, colour, text, size)
 
 
 def writers_and_readers(trace):

@@ -2,14 +2,13 @@
 
 import numpy as np
 from matplotlib.colors import to_rgba
-from matplotlib.patches import Rectangle
 
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREEN, GREY, PALE, PALETTE, RED, SKY, new_figure
 
 
 def _cell(axes, x, y, text, colour, height=0.8):
-    axes.add_patch(Rectangle((x + 0.04, y), 0.92, height, facecolor=colour))
-    axes.text(x + 0.5, y + height / 2, text, ha="center", va="center")
+    box(axes, x + 0.04, y, 0.92, height, colour, text, size=10, edge="none")
 
 
 def shifted_softmax(added, subtract):
@@ -69,7 +68,7 @@ def online_steps(seen):
         axes.bar_label(axes.bar(range(count), terms, color=colours), fmt="%.3f")
         axes.set_xticks(range(len(x)), x)
         axes.set(xlim=(-0.6, len(x) - 0.4), ylim=(0, 1.15), xlabel="x")
-        axes.set_title(f"after {count}: maximum {top}, sum {terms.sum():.3f}", size=11)
+        axes.set_title(f"after {count} value{'s' * (count > 1)}: maximum {top}, sum {terms.sum():.3f}", size=11)
         axes.spines[["top", "right"]].set_visible(False)
     old, new = x[: seen - 1].max(), x[:seen].max()
     shrink = f"The maximum rises, so every old term shrinks by exp({old} - {new}) = {np.exp(old - new):.3f}"

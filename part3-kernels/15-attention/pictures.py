@@ -2,15 +2,12 @@
 
 import numpy as np
 from matplotlib.colors import to_rgba
-from matplotlib.patches import Patch, Rectangle
+from matplotlib.patches import Patch
 
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREEN, GREY, ORANGE, PALE, RED, SKY, new_figure
 
 _CENTRED = {"ha": "center", "va": "center"}
-
-
-def _box(axes, x, y, width, height, fill, edge="white", **style):
-    axes.add_patch(Rectangle((x, y), width, height, facecolor=fill, edgecolor=edge, **style))
 
 
 def formula(n=12, d=3):
@@ -29,7 +26,7 @@ def formula(n=12, d=3):
         for r, c in np.ndindex(rows, cols):
             used = c <= row if name.startswith("K") else r <= row if name == "V" else r == row
             fill = PALE if rows == cols and c > r else ORANGE if used else to_rgba(SKY, 0.6)
-            _box(axes, x + c, top + r, 1, 1, fill)
+            box(axes, x + c, top + r, 1, 1, fill)
         axes.text(x + cols / 2, top - 0.8, name, size=11, **_CENTRED)
         shape = " × ".join("N" if side == n else "D" for side in (rows, cols))
         axes.text(x + cols / 2, top + rows + 0.9, shape, color=GREY, **_CENTRED)
@@ -53,11 +50,11 @@ def _draw_scores(axes, scores, tiles, step, tile):
         corner = r // tile * tile, c // tile * tile
         place = tiles.index(corner) + 1 if corner in tiles else None
         fill = PALE if place is None else to_rgba(SKY, 0.35) if place < step else "white"
-        _box(axes, c, r, 1, 1, to_rgba(ORANGE, 0.55) if place == step else fill, "#DDDDDD")
+        box(axes, c, r, 1, 1, to_rgba(ORANGE, 0.55) if place == step else fill, edge="#DDDDDD")
         if place == step:
             axes.text(c + 0.5, r + 0.54, _number(scores[r, c], 0), **_CENTRED)
     for y, x in np.ndindex(len(scores) // tile, len(scores) // tile):
-        _box(axes, x * tile, y * tile, tile, tile, "none", GREY)
+        box(axes, x * tile, y * tile, tile, tile, "none", edge=GREY)
         if (corner := (y * tile, x * tile)) != (top, left):
             word = "skipped" if corner not in tiles else "used, and\nforgotten" if corner in tiles[:step] else "to come"
             axes.text((x + 0.5) * tile, (y + 0.5) * tile, word, color=GREY, **_CENTRED)
@@ -90,7 +87,7 @@ def tile_steps(step, padding):
     _draw_scores(axes, scores, tiles, step, tile)
     axes.text(-0.2, n + 0.8, "value", ha="right", va="center")
     for c, value in enumerate(values):
-        _box(axes, c, n + 0.3, 1, 1, to_rgba(ORANGE, 0.55) if left <= c < left + tile else "white", "#DDDDDD")
+        box(axes, c, n + 0.3, 1, 1, to_rgba(ORANGE, 0.55) if left <= c < left + tile else "white", edge="#DDDDDD")
         axes.text(c + 0.5, n + 0.84, value, **_CENTRED)
 
     places = n + 1.8 + 2.7 * np.arange(6)
@@ -98,7 +95,7 @@ def tile_steps(step, padding):
         places, ["running\nmaximum", "rescale", "running\nsum", "total", "total\n/ sum", "plain\nformula"], strict=True
     ):
         axes.text(x, -0.9, name, **_CENTRED)
-    _box(axes, n + 0.4, top, 10.9, tile, to_rgba(ORANGE, 0.18))
+    box(axes, n + 0.4, top, 10.9, tile, to_rgba(ORANGE, 0.18))
     for r in range(top + tile):
         current, finished = r >= top, r < top or left == top
         rose = current and maximum[r] > before[r]
@@ -127,19 +124,19 @@ def patches(top=24, x=9):
     for axes, (left, right, result, title) in zip(figure.subplots(1, 2), products, strict=True):
         corners = {left: (0, 74), right: (74, 0), result: (74, 74)}
         for name, (across, down) in corners.items():
-            _box(axes, across, down, 64, 64, "white", GREY)
+            box(axes, across, down, 64, 64, "white", edge=GREY)
             axes.text(across + 32, down - 4, name, family="monospace", **_CENTRED)
         for r, c in np.ndindex(8, 16):
-            _box(axes, 74 + 4 * c, 74 + 8 * r, 4, 8, to_rgba(ORANGE, 0.25) if 8 * r == top else PALE)
-        _box(axes, 74 + 4 * x, 74 + top, 4, 8, ORANGE, "black")
-        _box(axes, 0, 74 + top, 64, 8, to_rgba(SKY, 0.5), "none")
-        _box(axes, 12, 74 + top, 4, 8, BLUE, "none")
+            box(axes, 74 + 4 * c, 74 + 8 * r, 4, 8, to_rgba(ORANGE, 0.25) if 8 * r == top else PALE)
+        box(axes, 74 + 4 * x, 74 + top, 4, 8, ORANGE, edge="black")
+        box(axes, 0, 74 + top, 64, 8, to_rgba(SKY, 0.5), edge="none")
+        box(axes, 12, 74 + top, 4, 8, BLUE, edge="none")
         if right == "k_tile":  # a key is a row, and a value's columns are a column
-            _box(axes, 74, 4 * x, 64, 4, to_rgba(SKY, 0.5), "none")
-            _box(axes, 74 + 12, 4 * x, 4, 4, BLUE, "none")
+            box(axes, 74, 4 * x, 64, 4, to_rgba(SKY, 0.5), edge="none")
+            box(axes, 74 + 12, 4 * x, 4, 4, BLUE, edge="none")
         else:
-            _box(axes, 74 + 4 * x, 0, 4, 64, to_rgba(SKY, 0.5), "none")
-            _box(axes, 74 + 4 * x, 12, 4, 4, BLUE, "none")
+            box(axes, 74 + 4 * x, 0, 4, 64, to_rgba(SKY, 0.5), edge="none")
+            box(axes, 74 + 4 * x, 12, 4, 4, BLUE, edge="none")
         axes.text(30, 30, title, family="monospace", weight="bold", size=12, **_CENTRED)
         axes.set(xlim=(-2, 140), ylim=(140, -9), aspect="equal")
         axes.axis("off")
