@@ -1,7 +1,11 @@
+import errno
 import gzip
 import json
+import multiprocessing
+import os
 import shutil
 import sqlite3
+from concurrent.futures import Future
 
 import pytest
 
@@ -241,8 +245,48 @@ def test_json_counters_add_up_their_instances(tmp_path):
     assert totals(recording) == TOTALS and list(recording.counters["value"]) == [3.5] * len(counted)
 
 
-def test_a_database_read_in_halves_gives_what_it_gives_whole(tmp_path, monkeypatch):
-    write_rocpd(path := tmp_path / "数据 x.db").close()
+@pytest.fixture(params=["x.db", "t.json"])
+def long_file(request, tmp_path, monkeypatch):
+    """One that helpers take part in reading, and what it gives without them."""
+    path = tmp_path / f"数据 {request.param}"
+    if path.suffix == ".db":
+        write_rocpd(path).close()
+    else:
+        write_chrome(path)
+        path.write_text(json.dumps({"traceEvents": json.loads(path.read_text())["traceEvents"][:5] * 300}))
     whole = gpulab.trace(path).dispatches
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    monkeypatch.setattr(Future, "done", lambda _: True)  # or so few rows would be read before they were counted
     monkeypatch.setattr("gpulab.traces.readers.database.ROWS_ALONE", 1)
+    monkeypatch.setattr(json_pieces, "PIECE", 10_000)
+    monkeypatch.setattr(json_pieces, "PIECES_ALONE", 2)
+    return path, whole
+
+
+@pytest.mark.parametrize("trouble", [None, "no fork", "one fork", "killed", "in a pool's worker"])
+def test_a_long_file_gives_the_same_whatever_becomes_of_the_helpers(long_file, trouble, monkeypatch):
+    (path, whole), forks, real_fork = long_file, [], os.fork
+    others = set(multiprocessing.active_children())
+
+    def fork():
+        forks.append(trouble)
+        if trouble == "no fork" or (trouble == "one fork" and len(forks) > 1):
+            raise OSError(errno.ENOMEM, "Cannot allocate memory")
+        if (pid := real_fork()) == 0 and trouble == "killed":
+            os._exit(1)
+        return pid
+
+    monkeypatch.setattr(os, "fork", fork)
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", trouble == "in a pool's worker")
     assert len(whole) > 2 and gpulab.trace(path).dispatches.equals(whole)
+    assert bool(forks) == (trouble != "in a pool's worker")
+    for process in set(multiprocessing.active_children()) - others:
+        process.join(30)
+        assert process.exitcode is not None
+
+
+def test_a_gzipped_database_is_not_called_damaged(tmp_path):
+    write_rocpd(tmp_path / "x.db").close()
+    (tmp_path / "x.db.gz").write_bytes(gzip.compress((tmp_path / "x.db").read_bytes()))
+    with pytest.raises(gpulab.GpulabError, match="Unpack it"):
+        gpulab.trace(tmp_path / "x.db.gz")

@@ -11,7 +11,7 @@ from gpulab.errors import GpulabError
 from gpulab.traces.readers import chrome, database, rocprof_csv, rocprof_json, summary
 from gpulab.traces.readers.json_pieces import parse
 from gpulab.traces.readers.sheet import find_header
-from gpulab.traces.readers.text import HEAD_BYTES, head, open_text
+from gpulab.traces.readers.text import HEAD_BYTES, head, is_gzipped, open_text
 from gpulab.traces.recording import Recording
 
 FORMATS = "gpulab reads the CSV, JSON and SQLite files of rocprofv3 and rocprof, and torch.profiler's traces."
@@ -43,6 +43,8 @@ def _read(path: Path) -> Recording:
     if not start.strip():
         raise GpulabError(f"{path} is empty. The program may have been killed before the profiler wrote it.")
     if start.startswith(database.MAGIC):
+        if is_gzipped(path):
+            raise GpulabError(f"{path} is a gzipped database. Unpack it first: gunzip {path.name}")
         return database.read(path)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise NotATrace(f"{path} is a workbook or a zip archive. Unpack it, or use the CSV that the profiler wrote.")

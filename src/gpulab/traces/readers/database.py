@@ -1,12 +1,9 @@
 """SQLite files: rocprofv3's rocpd, through its documented views, and the legacy rocprof's tables."""
 
-import multiprocessing
-import os
 import sqlite3
+import sys
 from collections.abc import Mapping
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,10 +11,12 @@ import pandas as pd
 from gpulab.errors import GpulabError
 from gpulab.traces.frames import BLOCK, GRID, TO_HOST, direction, frame
 from gpulab.traces.readers.columns import Columns
+from gpulab.traces.readers.helpers import Helpers, result, usable_cores
 from gpulab.traces.recording import Recording
 
 MAGIC = b"SQLite format 3\0"
-ROWS_ALONE = 200_000
+ROWS_ALONE = 20_000
+_ROWS_AT_ONCE = 1000
 _TIMES = {"start_ns": "start", "end_ns": "end", "stream": "stream_id", "correlation": "stack_id"}
 _KERNELS = {
     **_TIMES,
@@ -39,13 +38,57 @@ def _open(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
 
 
-def _fetch(path: Path, query: str, names: list[str], limit: int, offset: int) -> Columns:
-    gathered = Columns()
+class _Rows:
+    """A view's rows from number `first` on, gathered as far as they are asked for."""
+
+    def __init__(self, database: sqlite3.Connection, view: str, columns: Mapping[str, str], first: int = 0) -> None:
+        query = f'SELECT {", ".join(f"[{name}]" for name in columns.values())} FROM "{view}" LIMIT -1 OFFSET {first}'
+        self._cursor, self._names = database.execute(query), list(columns)
+        self.gathered, self.reached = Columns(), first
+
+    def read_to(self, end: int = sys.maxsize) -> bool:
+        """False if they ended before that."""
+        while self.reached < end:
+            if not (rows := self._cursor.fetchmany(min(_ROWS_AT_ONCE, end - self.reached))):
+                return False
+            self.gathered.add(dict(zip(self._names, zip(*rows, strict=True), strict=True)))
+            self.reached += len(rows)
+        return True
+
+
+def _count(path: Path, view: str) -> int:
     with closing(_open(path)) as database:
-        cursor = database.execute(query, (limit, offset))
-        while rows := cursor.fetchmany(1000):
-            gathered.add(dict(zip(names, zip(*rows, strict=True), strict=True)))
-    return gathered
+        return int(database.execute(f'SELECT count(*) FROM "{view}"').fetchone()[0])
+
+
+def _rest(path: Path, view: str, columns: Mapping[str, str], first: int) -> Columns:
+    with closing(_open(path)) as database:
+        rows = _Rows(database, view, columns, first)
+        rows.read_to()
+    return rows.gathered
+
+
+def _gather(database: sqlite3.Connection, view: str, columns: Mapping[str, str]) -> Columns:
+    """Turning rows into Python objects is most of the work, so another core takes the second half of a long view.
+
+    That core counts them too, since counting a view repeats its joins.
+    """
+    rows = _Rows(database, view, columns)
+    if rows.read_to(ROWS_ALONE) and usable_cores() > 1:
+        path = Path(database.execute("PRAGMA database_list").fetchone()[2])
+        with closing(Helpers(1)) as helpers:
+            counting = helpers.start(_count, path, view)
+            while counting and not counting.done() and rows.read_to(rows.reached + _ROWS_AT_ONCE):
+                pass
+            if (count := result(counting) or 0) > rows.reached:
+                middle = (rows.reached + count) // 2
+                second_half = helpers.start(_rest, path, view, columns, middle)
+                rows.read_to(middle)
+                if rest := result(second_half):
+                    rows.gathered.extend(rest)
+                    return rows.gathered
+    rows.read_to()
+    return rows.gathered
 
 
 def read(path: Path) -> Recording:
@@ -65,20 +108,7 @@ def _select(database: sqlite3.Connection, kind: str, view: str, wanted: Mapping[
     """Versions differ in their columns, so this takes those that are there."""
     present = {row[1] for row in database.execute(f'PRAGMA table_info("{view}")')}
     columns = {ours: theirs for ours, theirs in wanted.items() if theirs in present}
-    gathered = Columns()
-    if columns:
-        query = f'SELECT {", ".join(f"[{name}]" for name in columns.values())} FROM "{view}" LIMIT ? OFFSET ?'
-        (count,) = database.execute(f'SELECT count(*) FROM "{view}"').fetchone()
-        file = Path(database.execute("PRAGMA database_list").fetchone()[2])
-        fetch = partial(_fetch, file, query, list(columns))
-        if count <= ROWS_ALONE or len(os.sched_getaffinity(0)) < 2:
-            gathered = fetch(-1, 0)
-        else:  # turning rows into Python objects is most of the work, so another core takes half
-            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-                second_half = pool.submit(fetch, -1, count // 2)
-                gathered = fetch(count // 2, 0)
-                gathered.extend(second_half.result())
-    table = gathered.table()
+    table = (_gather(database, view, columns) if columns else Columns()).table()
     if "from" in table and "gpu" in table:
         to_host = table["direction"].astype(str).map(direction) == TO_HOST
         table["gpu"] = table["gpu"].astype(object).mask(to_host, table["from"].astype(str))

@@ -1,19 +1,18 @@
 """JSON files that are mostly one long array. Parsed whole, one would take six times its size in memory."""
 
 import json
-import multiprocessing
-import os
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Future
+from contextlib import closing
 from itertools import islice
 from typing import IO, Any
 
 import msgspec
 
 from gpulab.traces.readers.columns import Columns
+from gpulab.traces.readers.helpers import Helpers, result, usable_cores
 
 PIECE = 256 << 10  # small enough that its records stay in the CPU's cache
 PIECES_ALONE = 40  # a file that goes on after these is worth starting other processes for
@@ -55,26 +54,23 @@ def parse_in_pieces(text: str, file: IO[str], opening: re.Pattern[str], record: 
 
 
 def _on_all_cores(rest: str, file: IO[str], decoder: Any, take: Take, tables: Tables) -> str:
-    """Hands out pieces, guessing that their last comma ends a record. Returns the text from the first bad guess."""
-    if (workers := min(len(os.sched_getaffinity(0)), _MOST_WORKERS)) < 2:
+    """Hands out pieces, guessing that their last comma ends a record. Returns the text from the first that failed."""
+    if (workers := min(usable_cores(), _MOST_WORKERS)) < 2:
         return rest
-    waiting: deque[tuple[str, Future[Tables | None]]] = deque()
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _job.extend, ([decoder, take],)) as pool:
-        try:
-            while True:
-                while len(waiting) < 3 * workers and (more := file.read(2 * PIECE)):
-                    rest += more
-                    if not (comma := next(_commas_from_the_end(rest), None)):
-                        break
-                    waiting.append((rest[: comma.end()], pool.submit(_work, f"[{rest[: comma.start() + 1]}]")))
-                    rest = rest[comma.end() :]
-                if not waiting or (done := waiting[0][1].result()) is None:
+    waiting: deque[tuple[str, Future[Tables | None] | None]] = deque()
+    with closing(Helpers(workers, lambda: _job.extend([decoder, take]))) as helpers:
+        while True:
+            while len(waiting) < 3 * workers and (more := file.read(2 * PIECE)):
+                rest += more
+                if not (comma := next(_commas_from_the_end(rest), None)):
                     break
-                waiting.popleft()
-                for kind, columns in done.items():
-                    tables[kind].extend(columns)
-        except (BrokenProcessPool, BlockingIOError):  # short of memory or of processes: this one goes on alone
-            pass
+                waiting.append((rest[: comma.end()], helpers.start(_work, f"[{rest[: comma.start() + 1]}]")))
+                rest = rest[comma.end() :]
+            if not waiting or (done := result(waiting[0][1])) is None:
+                break
+            waiting.popleft()
+            for kind, columns in done.items():
+                tables[kind].extend(columns)
     return "".join([*(text for text, _ in waiting), rest])
 
 

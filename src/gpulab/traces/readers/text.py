@@ -9,10 +9,13 @@ from typing import IO, Any
 HEAD_BYTES = 1 << 16
 
 
-def open_bytes(path: Path) -> Any:
+def is_gzipped(path: Path) -> bool:
     with path.open("rb") as file:
-        zipped = file.read(2) == b"\x1f\x8b"
-    return gzip.open(path) if zipped else path.open("rb")
+        return file.read(2) == b"\x1f\x8b"
+
+
+def open_bytes(path: Path) -> Any:
+    return gzip.open(path) if is_gzipped(path) else path.open("rb")
 
 
 def head(path: Path) -> bytes:
