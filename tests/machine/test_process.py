@@ -27,3 +27,13 @@ def test_a_signal_and_a_missing_program_are_described(tmp_path):
     assert "signal 11" in run_child(["sh", "-c", "kill -SEGV $$"], scratch=tmp_path, seconds=30).ending
     with pytest.raises(gpulab.GpulabError, match="Cannot start no-such-program"):
         run_child(["no-such-program"], scratch=tmp_path, seconds=30)
+
+
+def test_a_dismissed_child_has_exceeded_nothing(tmp_path):
+    finished = run_child(["sleep", "600"], scratch=tmp_path, seconds=600, dismissed=lambda: True)
+    assert (finished.exceeded, finished.exit_code) == (None, -9)
+
+
+@pytest.mark.parametrize("seconds", [1e300, float("inf")])
+def test_a_limit_on_time_may_be_endless(tmp_path, seconds):
+    assert run_child(["echo", "done"], scratch=tmp_path, seconds=seconds).stdout == "done\n"

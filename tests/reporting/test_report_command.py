@@ -57,6 +57,11 @@ def test_issue_holds_the_finding_that_the_run_gave(write, cli):
     assert "bug.hip:5" in draft["markdown"] and "CPU emulator of gfx942" in draft["markdown"]
 
 
+def test_a_version_that_is_given_beats_the_installed_one(write):
+    draft = draft_issue(write("true", "bug.sh", header=False), packages=["torch=1.2.3"], target="cpu")
+    assert "[torch 1.2.3]" in draft.title and "| torch | 1.2.3 |" in draft.markdown
+
+
 def test_nothing_private_is_left_anywhere(write, monkeypatch):
     monkeypatch.setattr(socket, "gethostname", lambda: "rack-17.corp.example")
     monkeypatch.setenv("MY_API_KEY", "correct-horse-battery")
@@ -149,6 +154,7 @@ def test_on_a_gpu_each_tree_is_profiled(repo, monkeypatch):
         (["issue", "notes.md"], "Cannot run notes.md"),
         (["issue", "loose.py", "-o", "notes.md"], "may hold your edits"),
         (["issue", "loose.py", "--package", "no-such-thing"], "no-such-thing=1.2"),
+        (["issue", "loose.py", "--package", "=1.2"], "NAME or NAME=VERSION"),
         (["issue", "loose.py", "--trace", "gone"], "gone"),
         (["pr", "loose.py"], "needs a git repository"),
         (["pr", "repo/column.hip", "--base", "nope"], "'nope' is no revision"),

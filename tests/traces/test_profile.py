@@ -95,9 +95,18 @@ def test_a_torch_script_on_the_cpu(write):
     assert not recording.gpu_time and recording.exit_code == 0
 
 
-def test_a_missing_program_is_named():
-    with pytest.raises(gpulab.GpulabError, match=r"no program or file \./nothing"):
-        gpulab.profile("./nothing 1", target="cpu")
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("./nothing 1", r"no program or file \./nothing"),
+        ("echo 'open", "No closing quotation"),
+        ([sys.executable], "give Python a script"),
+        ([sys.executable, "-X", "dev", "job.py"], "give Python a script"),
+    ],
+)
+def test_a_command_that_cannot_be_profiled_is_explained(command, words):
+    with pytest.raises(gpulab.GpulabError, match=words):
+        gpulab.profile(command, target="cpu")
 
 
 def test_the_nvidia_recorder_builds():

@@ -86,7 +86,7 @@ def run(job: Job) -> Observation:
             env={**_only_gpu(target), "OMP_WAIT_POLICY": "PASSIVE", "GPULAB_COURSE": str(course_root())},
         )
         if not (scratch / "result.json").is_file():
-            ending = f"reached its limit on {finished.exceeded}" if finished.exceeded else finished.ending
+            ending = finished.ending_within(job.seconds)
             last_words = "\n".join(finished.stderr.strip().splitlines()[-25:])
             raise GpulabError(f"{job.script.name} {ending}, in {job.tool}'s environment:\n{last_words}")
         result = json.loads(read_text(scratch / "result.json"))

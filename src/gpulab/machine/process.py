@@ -18,6 +18,7 @@ from gpulab.machine.sandbox.watch import Watch
 
 OUTPUT_LIMIT = 4 << 20
 PATIENCE = 3  # a confined child gets this many times its seconds: the grader's CPU may be slower than the learner's
+_LONGEST_SECONDS = 1e9  # the kernel's limits take no infinity
 _sandboxes: list[Sandbox] = []
 
 
@@ -56,6 +57,16 @@ class Finished:
             return f"exited with status {self.exit_code}"
         return f"was ended by signal {-self.exit_code} ({signal.strsignal(-self.exit_code)})"
 
+    def ending_within(self, seconds: float) -> str:
+        """`ending`, or the limit on time or output that led to it."""
+        stopped = {"time": f"was stopped after {seconds:g} s", "output": "was stopped for printing too much"}
+        return stopped.get(self.exceeded or "", self.ending)
+
+
+def require_time(seconds: float) -> None:
+    if not seconds > 0:
+        raise GpulabError("The limit on time must be above 0.")
+
 
 def run_child(
     command: Sequence[str | Path],
@@ -70,12 +81,13 @@ def run_child(
 ) -> Finished:
     """Run a command that needs the paths in `reads` and writes under `scratch`. Nothing it starts outlives it.
 
-    Another thread can talk to the child through `pass_fds`, and end it by making `dismissed()` true.
+    Another thread can talk to the child through `pass_fds`, and end it by making `dismissed()` true. It has
+    then exceeded nothing.
     """
     for path in reads:
         if not path.exists():
             raise GpulabError(f"{path} does not exist.")
-    sandbox = _sandboxes[-1] if _sandboxes else None
+    sandbox, seconds = _sandboxes[-1] if _sandboxes else None, min(seconds, _LONGEST_SECONDS)
     if sandbox:
         seconds *= PATIENCE
         command = sandbox.command(command, scratch, cwd or scratch, seconds)
@@ -95,7 +107,7 @@ def run_child(
     with child:
         try:
             watch = Watch(child.pid, scratch, seconds).exceeded if sandbox else _timer(child.pid, seconds)
-            stdout, stderr, exceeded = _collect(child, lambda: "time" if dismissed() else watch())
+            stdout, stderr, exceeded = _collect(child, watch, dismissed)
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -115,14 +127,16 @@ def _timer(pid: int, seconds: float) -> Callable[[], str | None]:
     return lambda: "time" if time.monotonic() > deadline else None
 
 
-def _collect(child: subprocess.Popen[bytes], watch: Callable[[], str | None]) -> tuple[str, str, str | None]:
+def _collect(
+    child: subprocess.Popen[bytes], watch: Callable[[], str | None], dismissed: Callable[[], bool]
+) -> tuple[str, str, str | None]:
     assert child.stdout and child.stderr
     outputs = {child.stdout.fileno(): bytearray(), child.stderr.fileno(): bytearray()}
     exceeded = None
     with selectors.DefaultSelector() as selector:
         for pipe in outputs:
             selector.register(pipe, selectors.EVENT_READ)
-        while not exceeded:
+        while not (exceeded or dismissed()):
             ended = child.poll() is not None
             ready = selector.select(0 if ended else 0.05 if selector.get_map() else 0.001)
             for key, _ in ready:

@@ -52,7 +52,7 @@ def run_benchmark(benchmark: Benchmark, target: str | None = None, answer: Path 
             env={"GPULAB_COURSE": str(course_root()), "GPULAB_TARGET": where.name, **where.environment},
         )
         if not out.exists():
-            ending = f"ran over {SECONDS} s" if finished.exceeded == "time" else finished.ending
+            ending = finished.ending_within(SECONDS)
             raise GpulabError(f"The benchmark {benchmark.op} {ending}.\n{finished.stderr.strip()[-2000:]}")
         measurement = results.load(out)
     if where.gpu:

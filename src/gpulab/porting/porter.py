@@ -9,6 +9,7 @@ from typing import Any
 from gpulab.errors import GpulabError
 from gpulab.files import read_bytes
 from gpulab.hip.build import absolute_flags, include_folders
+from gpulab.machine.process import require_time
 from gpulab.porting import file_set, trials
 from gpulab.porting.leftovers import Leftover, find_leftovers
 from gpulab.porting.masking import without_comments
@@ -71,8 +72,7 @@ def port(
     read_bytes(source)
     if source.suffix in (".py", ".ipynb"):
         raise GpulabError(f"{source.name} is not CUDA C++. Give a .cu file.")
-    if not seconds > 0:
-        raise GpulabError("The limit on time must be above 0.")
+    require_time(seconds)
     folders, hipifier = include_folders(flags), choose_hipifier(hipify)
     original = file_set.read_program(source, folders)
     if not original[source].strip():

@@ -24,7 +24,9 @@ def versions(packages: Sequence[str]) -> dict[str, str]:
     found = {}
     for package in packages:
         name, _, given = package.replace("==", "=").partition("=")
-        found[name] = given or (package_version(name) if name else NONE)
+        if not name.strip():
+            raise GpulabError(f"--package takes NAME or NAME=VERSION, and not {package!r}.")
+        found[name] = given or package_version(name)
         if found[name] == NONE:
             raise GpulabError(f"No package {name!r} is installed here. Give its version, as in --package {name}=1.2.")
     return found
@@ -34,7 +36,13 @@ def facts(where: Target, packages: dict[str, str]) -> dict[str, str]:
     known = {
         name: value for name, value in environment(where).items() if value != NONE and name not in ("uv", "NUMA node")
     }
-    return {**packages, **known, "gpulab": __version__}
+    # The doctor's line says more than a version, unless the user gave another: a script may use its own environment.
+    given = {name: version for name, version in packages.items() if version != package_version(name)}
+    return {**packages, **known, "gpulab": __version__, **given}
+
+
+def without_architecture(facts: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in facts.items() if name not in ("Architecture", "Wave size")}
 
 
 def counts_by_line(report: Report, root: Path) -> str:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from gpulab.errors import GpulabError
 from gpulab.files import decode, read_bytes
 from gpulab.hip.sources import with_includes
+from gpulab.machine.process import require_time
 from gpulab.machine.targets import Target
 from gpulab.privacy import scrub
 from gpulab.reporting import figures, markdown
@@ -32,8 +32,7 @@ def draft_issue(
     seconds: float = SECONDS,
 ) -> Draft:
     """Run the reproduction `file`, and describe what it did."""
-    if not seconds > 0:
-        raise GpulabError("The limit on time must be above 0.")
+    require_time(seconds)
     source, versions = runnable(file), figures.versions(packages)
     where = place_to_run(source, target, arch)
     files = with_includes(source) if is_hip(source) else {source: read_bytes(source)}
@@ -42,7 +41,7 @@ def draft_issue(
     profile = [("Profile", figures.kernel_times(loading.trace(trace)))] if trace else []
     seen, facts = observe(source, where, arguments, seconds, root), figures.facts(where, versions)
     if where.name == "cpu" and not is_hip(source) and not arch:
-        facts = {name: value for name, value in facts.items() if name not in ("Architecture", "Wave size")}
+        facts = figures.without_architecture(facts)
 
     listings = [
         f"{markdown.inline(os.path.relpath(path, root))}\n\n{markdown.code(decode(data), LANGUAGES[source.suffix])}"

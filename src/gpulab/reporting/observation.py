@@ -94,10 +94,8 @@ def observe_command(
     with tempfile.TemporaryDirectory() as scratch:
         command = [*own.get(words[0], [words[0]]), *words[1:]]
         finished = run_child(command, scratch=Path(scratch), cwd=root, env=env, seconds=seconds)
-    stopped = {"time": f"was stopped after {seconds:g} s", "output": "was stopped for printing too much"}
-    ending = stopped.get(finished.exceeded or "", finished.ending)
     text = _from(root, finished.stdout + finished.stderr)
-    return Observation(shlex.join(words), "", text, ending, finished.exit_code == 0)
+    return Observation(shlex.join(words), "", text, finished.ending_within(seconds), finished.exit_code == 0)
 
 
 def _from(root: Path, text: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from gpulab.errors import GpulabError
+from gpulab.machine.process import require_time
 from gpulab.machine.targets import Target
 from gpulab.privacy import scrub
 from gpulab.reporting import figures, markdown
@@ -45,8 +46,7 @@ def draft_pull_request(
     seconds: float = SECONDS,
 ) -> Draft:
     """Run `file`, and the command `test`, at `base` and in the working tree of the repository that holds the file."""
-    if not seconds > 0:
-        raise GpulabError("The limit on time must be above 0.")
+    require_time(seconds)
     source, versions = runnable(file), figures.versions(packages)
     root, test_words = root_of(source.parent), _words(test)
     commit = starting_point(root, base)
@@ -73,7 +73,7 @@ def draft_pull_request(
     measured = [*filter(None, [*timed, *recorded]), *_compared(list(runs.values()))]
     facts = figures.facts(places[0], versions)
     if places[0].name == "cpu":  # the table of runs names what was emulated
-        facts = {name: value for name, value in facts.items() if name not in ("Architecture", "Wave size")}
+        facts = figures.without_architecture(facts)
     subject = git(root, "log", "--reverse", "--format=%s", f"{commit}..HEAD").partition("\n")[0]
     sections = (
         ("Background", markdown.prose(background, "What is wrong, and for whom? Link the issue.")),

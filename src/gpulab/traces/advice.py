@@ -26,10 +26,9 @@ class Advice:
 
 def advise(recording: Recording) -> tuple[Advice, ...]:
     if not recording.gpu_time:
+        launches = "Each launch" if (count := len(recording.dispatches)) < 2 else f"Each of the {count:,} launches"
         return (
-            Advice(
-                "busy", None, f"Only a GPU can tell. Each of the {len(recording.dispatches):,} launches costs time."
-            ),
+            Advice("busy", None, f"Only a GPU can tell. {launches} costs time."),
             Advice("data", None, "Only a GPU can tell. Look above for copies that are repeated in a loop."),
             Advice("kernel", None, "Only a GPU can tell. `gpulab run --json` counts a kernel's traffic and conflicts."),
         )

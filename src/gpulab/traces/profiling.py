@@ -13,7 +13,7 @@ from gpulab.errors import GpulabError
 from gpulab.hip.build import build_program
 from gpulab.hip.sources import source_path
 from gpulab.machine import targets
-from gpulab.machine.process import run_child
+from gpulab.machine.process import require_time, run_child
 from gpulab.machine.targets import Target
 from gpulab.traces.recorders import cpu, cupti, rocprofv3
 from gpulab.traces.recording import Recording
@@ -38,8 +38,7 @@ def profile(
 
     The files are kept in the folder `output`, if one is given. `announce` is told rocprofv3's command before it runs.
     """
-    if not seconds > 0:
-        raise GpulabError("The limit on time must be above 0.")
+    require_time(seconds)
     where = targets.target(target, arch)
     program, recorder = _program(command, where), _RECORDERS[where.name]
     kept = None if output is None else _empty_folder(Path(output))
@@ -53,9 +52,7 @@ def profile(
         finished = run_child(full, scratch=scratch, cwd=Path.cwd(), env=where.environment | env, seconds=seconds)
         found: Recording | None = recorder.collect(folder, where)
 
-    ending = {"time": f"was stopped after {seconds:g} s", "output": "was stopped for printing too much"}.get(
-        finished.exceeded or "", finished.ending
-    )
+    ending = finished.ending_within(seconds)
     if found is None:
         log = (finished.stdout[-2000:] + finished.stderr[-2000:]).strip()
         cause = advice(log) if finished.exit_code and where.gpu else ""
@@ -76,7 +73,10 @@ class NothingRecorded(GpulabError):
 
 def _program(command: str | Path | Sequence[str | Path], where: Target) -> list[str]:
     if isinstance(command, str | Path):
-        command = [command] if os.path.exists(command) else shlex.split(str(command))
+        try:
+            command = [command] if os.path.exists(command) else shlex.split(str(command))
+        except ValueError as error:
+            raise GpulabError(f"Cannot read the command: {error}.") from None
     if not command:
         raise GpulabError("Give a command to profile, as in `gpulab profile -- ./app` or `-- python train.py`.")
     first, *arguments = map(str, command)

@@ -28,9 +28,8 @@ class Recording:
     copies: pd.DataFrame = field(default_factory=partial(frame, "copies"))
     calls: pd.DataFrame = field(default_factory=partial(frame, "calls"))  # the host's calls of the runtime
     counters: pd.DataFrame = field(default_factory=partial(frame, "counters"))
-    kernel_totals: pd.DataFrame = field(
-        default_factory=partial(frame, "kernel_totals")
-    )  # from statistics, which have no single dispatches
+    # From statistics, which have no single dispatches:
+    kernel_totals: pd.DataFrame = field(default_factory=partial(frame, "kernel_totals"))
     other_totals: pd.DataFrame = field(default_factory=partial(frame, "other_totals"))
     notes: tuple[str, ...] = ()
     # Of a program that `profile` ran:

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from gpulab.errors import GpulabError
 from gpulab.hip.emulator.settings import child_environment, settings_text
 from gpulab.machine.targets import Target
 from gpulab.traces.frames import frame
@@ -21,6 +22,8 @@ def prepare(program: list[str], where: Target, folder: Path) -> tuple[list[str],
     options = 1
     while options < len(program) and re.fullmatch(r"-[uBOsEq]+", program[options]):
         options += 1
+    if options == len(program) or (program[options].startswith("-") and program[options] not in ("-c", "-m")):
+        raise GpulabError("With no GPU, give Python a script, `-m MODULE` or `-c CODE`, and no options but -uBOsEq.")
     return [*program[:options], str(_RUNNER), *program[options:]], env | {"CUDA_VISIBLE_DEVICES": ""}
 
 
