@@ -52,6 +52,12 @@ def test_a_search_keeps_the_gain_leaves_the_file_alone_and_resumes(write, small_
     assert read_log(run.folder / "log.json") == run.log
 
 
+def test_two_rivals_of_one_name_are_both_compared(write, small_add, tmp_path):
+    same, wide = write(ADD, "a/add.hip", header=False), write(ADD.replace("= 8", "= 64"), "b/add.hip", header=False)
+    run = gpulab.optimize(small_add, same, out=tmp_path / "run", against=[same, wide], attempts=0, target="cpu")
+    assert run.log.rivals[str(same)].speedup == 1 and run.log.rivals[str(wide)].speedup < 0.5
+
+
 def test_a_model_is_told_why_and_its_code_reaches_no_secret(write, small_add, server, tmp_path, monkeypatch):
     pytest.importorskip("httpx2")
     try:

@@ -68,7 +68,7 @@ class Candidates:
     def rival(self, file: Path) -> Candidate:
         """Another file, with its own neighbours."""
         kernel = read_kernel(file)
-        candidate = Candidate({"file": file.name}, kernel.text)
+        candidate = Candidate({"file": str(file)}, kernel.text)
         folder = self.folder / f"rival-{digest([candidate.identity])[:12]}"
         self._files[candidate.identity] = kernel.write(folder, f"rival{file.suffix}", kernel.text)
         return candidate

@@ -40,6 +40,7 @@ from gpulab.machine.sandbox.choice import working_kind
 from gpulab.machine.sandbox.policy import Sandbox
 from gpulab.machine.targets import Target
 from gpulab.measure.ladder import all_benchmarks, results_folder
+from gpulab.measure.results import INTERPRETER
 from gpulab.tritonkit import helper
 
 LOG_NAME, PLOT_NAME = "log.json", "attempts.png"
@@ -81,7 +82,8 @@ def optimize(
     spec, source, student = _subject(exercise, file, answers)
     machine, kernel = targets.target(target), read_kernel(source)
     folder = Path(out or new_folder(spec.id)).expanduser().resolve()
-    for own in (source, *(Path(rival).resolve() for rival in against)):
+    others = {name: _of_language(rival, spec) for name, rival in _by_name(against).items()}
+    for own in (source, *others.values()):
         if own.is_relative_to(folder):
             raise GpulabError(f"{shorten(own)} is inside {shorten(folder)}, where a run writes. Choose another folder.")
     propose, start = _proposer(proposer, spec, kernel, source)
@@ -93,13 +95,13 @@ def optimize(
         work = stack.enter_context(_sandboxed(spec, machine, folder)) if untrusted and sandbox else None
         candidates = Candidates(spec, kernel, machine, work or folder / "candidates", not untrusted, student)
         trial, objective, unit = _trial(stack, candidates, untrusted, shape or {}, counts)
-        rivals = {Path(rival).name: candidates.rival(_of_language(Path(rival), spec)) for rival in against}
+        rivals = {name: candidates.rival(rival) for name, rival in others.items()}
         setup = {
             "start": digest([kernel.text, *kernel.neighbours.values()]),
             "proposer": "search" if proposer is None else "model" if isinstance(proposer, Model) else "function",
         }
         versions = {"gpulab": gpulab.__version__, "date": date.today().isoformat()}
-        device = "Triton's interpreter" if spec.language == "triton" and not machine.gpu else machine.device
+        device = INTERPRETER if spec.language == "triton" and not machine.gpu else machine.device
         blank = Log(subject=spec.id, device=device, objective=objective, unit=unit, setup=setup, versions=versions)
         if spec.language == "triton" and not work:
             helper.start()
@@ -128,6 +130,12 @@ def _subject(
     if file is None and saved.text(spec) is None:
         raise GpulabError(f"There is no answer to {spec.id} yet. Answer it in {spec.folder.name}, or give --file.")
     return spec, _of_language(Path(file or saved.path(spec)), spec), student
+
+
+def _by_name(files: Sequence[str | Path]) -> dict[str, Path]:
+    """Or by their paths, where two have one name."""
+    names = [path.name for path in set(map(Path, files))]
+    return {path.name if names.count(path.name) == 1 else str(path): path for path in map(Path, files)}
 
 
 def _of_language(file: Path, exercise: Exercise) -> Path:

@@ -16,6 +16,7 @@ from gpulab.exercises.spec import Case, Exercise, Output
 from gpulab.exercises.triton_execution import plain_case, read_array, write_arguments
 from gpulab.hip.emulator.report import Report
 from gpulab.machine.targets import Target
+from gpulab.measure.experiments import require_torch_on
 from gpulab.measure.spec import Benchmark
 
 
@@ -46,8 +47,7 @@ def of_benchmark(benchmark: Benchmark, target: Target, changes: Mapping[str, int
     def draw() -> Inputs:
         import torch
 
-        if target.gpu and not torch.cuda.is_available():
-            raise GpulabError(f"torch {torch.__version__} cannot use {target.device}. Run `gpulab doctor`.")
+        require_torch_on(target)
         try:
             with torch.random.fork_rng([target.gpu.index] if target.gpu else []):
                 torch.manual_seed(secrets.randbits(63))  # torch's own first seed is no secret

@@ -21,6 +21,7 @@ from gpulab.files import read_text, require_format, write_whole
 from gpulab.hip.sources import content_hash
 from gpulab.hip.toolchains import TOOLCHAINS, compiler_release
 from gpulab.machine import targets
+from gpulab.machine.targets import Target
 
 FORMAT = 1
 
@@ -54,6 +55,13 @@ def versions(target_name: str) -> dict[str, str]:
     }
 
 
+def require_torch_on(target: Target) -> None:
+    import torch
+
+    if target.gpu and not torch.cuda.is_available():
+        raise GpulabError(f"torch {torch.__version__} cannot use {target.device}. Run `gpulab doctor`.")
+
+
 def source_hash(experiment: Experiment) -> str:
     """Of the experiment's whole file, and of its SOURCES."""
     names = experiment.__globals__
@@ -72,8 +80,7 @@ def observe(experiment: Experiment) -> Observation:
         return recall(experiment)
     import torch
 
-    if not torch.cuda.is_available():
-        raise GpulabError(f"torch {torch.__version__} cannot use {target.device}. Run `gpulab doctor`.")
+    require_torch_on(target)
     try:
         with torch.cuda.device(target.torch_device):
             data = json.loads(json.dumps(experiment()))  # so that it has the types of a recorded one

@@ -15,7 +15,7 @@ from gpulab.hip.tensors import KernelError
 from gpulab.machine import targets
 from gpulab.machine.targets import Target
 from gpulab.measure import results
-from gpulab.measure.experiments import versions
+from gpulab.measure.experiments import require_torch_on, versions
 from gpulab.measure.ladder import YOUR_ANSWER, find_benchmark
 from gpulab.measure.results import INTERPRETER, Measurement, Result
 from gpulab.measure.rungs import Rung, TritonRung, load_rung, source_hash
@@ -141,8 +141,7 @@ def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Rung]) -> M
 
 def main(op: str, target_name: str, out: str, answer: str | None = None) -> None:
     benchmark, target = find_benchmark(op), targets.target(target_name)
-    if target.gpu and not torch.cuda.is_available():
-        raise GpulabError(f"torch {torch.__version__} cannot use {target.device}. Run `gpulab doctor`.")
+    require_torch_on(target)
     files = {name: benchmark.folder / file for name, file in benchmark.rungs.items()}
     files |= {YOUR_ANSWER: Path(answer)} if answer else {}
     triton = any(file.suffix == ".py" for file in files.values())
