@@ -119,3 +119,13 @@ def test_a_file_that_is_given_its_students_id_leaves_no_ghost(desk):
 def test_a_header_beside_the_answer_comes_along(desk):
     desk.hand_in("a", {"twice.hip": '#include "./own.h"\n', "own.h": desk.TWICE}, "task2")
     assert desk.scores() == {"a": 10}
+
+
+def test_a_task_named_with_capitals_takes_marks_and_arrivals(desk, course, tmp_path):
+    (course / "course.toml").write_text((course / "course.toml").read_text().replace("task1", "Week1"))
+    desk.hand_in("a", {}, task="Week1")
+    (times := tmp_path / "times.csv").write_text("student,task,arrived\na,Week1,2027-03-02 11:00 +08:00\n")
+    assert desk.grade(arrivals=times)["a", "Week1"]["days_late"] == "1"
+    (desk.out / "marks.csv").write_text("student,task,add\na,Week1,5\n")
+    assert desk.scores() == {"a": 5}
+    assert openpyxl.load_workbook(desk.out / "marks.xlsx").active.max_row == 3

@@ -202,3 +202,10 @@ def test_what_logs_give_away_is_removed(monkeypatch, text, private):
 def test_words_about_secrets_are_no_secrets():
     text = 'max_tokens=100000000, api_key = os.getenv("KEY"), the password follows shortly, eos_token_id=2'
     assert scrub(text) == text
+
+
+def test_a_new_reflection_keeps_the_one_that_it_replaces(course, answers):
+    save(answers / "task1-reflection.md", "An evening's work.\n")
+    for _ in range(2):
+        assert submit("task1", "007", "A", reflection="Short.").hand_in.reflection == "Short."
+    assert [file.read_text() for file in answers.glob("history/*/*")] == ["An evening's work.\n"]

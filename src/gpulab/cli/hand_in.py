@@ -11,7 +11,7 @@ Output = Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE.zip
 
 
 def student(name: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, answers: AnswersFolder = None) -> None:
-    """Set or show your student ID, which chooses your own variant of one exercise in each task."""
+    """Set or show your student ID, which chooses your own variant of the exercises that have them."""
     from gpulab.exercises.answers import open_answers
 
     saved = open_answers(answers)
@@ -40,7 +40,7 @@ def submit(
     answers: AnswersFolder = None,
     output: Output = None,
     reflection: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Default: answers/TASK-reflection.md.")
+        Path | None, typer.Option(metavar="FILE", help="Default, and saved as: answers/TASK-reflection.md.")
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -46,7 +46,7 @@ def with_arrivals(path: Path, received: Sequence[Received], roster: Roster) -> t
 
 def _rows_of(claim: Claim, entries: Sequence[Entry], listed: Roster) -> list[Entry]:
     row, origin = listed.by_id(claim.student.id), claim.received.origin
-    ours = [entry for entry in entries if entry["task"].lower() in ("", claim.received.hand_in.task)]
+    ours = [entry for entry in entries if entry["task"].lower() in ("", claim.received.hand_in.task.lower())]
     ours = [entry for entry in ours if not entry["student"] or (row and entry.student() == row.id)]
     by_file = [entry for entry in ours if entry["file"] in (*PurePosixPath(origin).parts, origin)]
     return by_file or [entry for entry in ours if entry["student"]]

@@ -71,12 +71,12 @@ def _mark(entry: Entry) -> Mark:
 def read_marks(out: Path, everyone: Roster, rubric: Rubric) -> tuple[dict[tuple[str, str], Mark], list[str]]:
     """By student's ID and task; and a warning for each row that applies to nobody."""
     marks: dict[tuple[str, str], Mark] = {}
-    warnings = []
+    warnings, tasks = [], {task.lower(): task for task in rubric.tasks}
     for entry in _entries(out):
         if (mark := _mark(entry)) == Mark():
             continue
-        student, task = _student(entry, everyone), entry["task"].lower()
-        if task not in rubric.tasks:
+        student, task = _student(entry, everyone), tasks.get(entry["task"].lower())
+        if not task:
             raise entry.refuse("task", f"which is none of {', '.join(rubric.tasks)}")
         if not student:
             warnings.append(f"{entry.place} is not applied: nobody in the class has the ID {entry['student']!r}.")
@@ -91,7 +91,7 @@ def offer_rows(out: Path, wanted: Sequence[tuple[Student, str]]) -> None:
 
     path, everyone = out / "marks.xlsx", Roster(tuple({student: None for student, _ in wanted}))
     present = {(_student(entry, everyone), entry["task"].lower()) for entry in _entries(out)}
-    if not (missing := [pair for pair in wanted if pair not in present]) and path.exists():
+    if not (missing := [(who, task) for who, task in wanted if (who, task.lower()) not in present]) and path.exists():
         return
     workbook = open_workbook(path) if path.exists() else openpyxl.Workbook()
     sheet = workbook.worksheets[0]
