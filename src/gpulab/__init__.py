@@ -21,6 +21,7 @@ _HOMES = {
     "check": "gpulab.exercises.checker",
     "bench": "gpulab.exercises.timing",
     "optimize": "gpulab.agent.optimizer",
+    "port": "gpulab.porting.porter",
     "trace": "gpulab.traces.loading",
     "profile": "gpulab.traces.profiling",
     "compare": "gpulab.traces.comparison",

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+import gpulab
 from gpulab.hip.isa.compile import available_compilers
 from gpulab.porting import port, trials
 from gpulab.porting.renaming import choose_hipifier, rename
@@ -145,3 +146,7 @@ def test_what_counts_as_a_difference(write, monkeypatch, body, printing, ok, wor
     monkeypatch.setattr(trials, "available_compilers", list)
     result = port(write(PROGRAM.replace("BODY", body).replace("PRINT", printing), "a.cu", header=False))
     assert result.ok == ok and words in str(result) and "no AMD compiler here" in str(result)
+
+
+def test_it_is_among_the_toolkits_own_names():
+    assert gpulab.port is port and "port" in dir(gpulab)
