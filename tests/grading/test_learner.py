@@ -143,6 +143,16 @@ def test_a_backup_restores_on_a_new_machine_and_loses_nothing(course, answers, t
     assert "a newer edit" in (course / "one/one.ipynb").read_text() and "my edit" in other.read_text()
 
 
+def test_a_restore_keeps_the_outputs_of_a_notebook_that_was_only_run(course, tmp_path):
+    save(notebook := course / "one/one.ipynb", lesson("my edit"), when=2000)
+    path, _ = backup(tmp_path / "b.zip")
+    ran = json.loads(lesson("print(1)"))
+    ran["cells"][0]["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "timed on a rented card"}]
+    save(notebook, json.dumps(ran))
+    (restored,) = restore(path)
+    assert "my edit" in notebook.read_text() and restored.other and "rented card" in restored.other.read_text()
+
+
 def test_a_hand_in_restores(course, answers, tmp_path):
     save(answers / "double.py", "def solve(x): return x + x")
     path = submit("task1", "007", "A", reflection="Because.").path

@@ -82,7 +82,7 @@ def restore(
         if each.other and each.outcome == backups.KEPT:
             print(f"Kept your newer {shorten(each.path)}. The zip's is {shorten(each.other)}.")
         elif each.other:
-            print(f"Restored {shorten(each.path)}. The older one from here is {shorten(each.other)}.")
+            print(f"Restored {shorten(each.path)}. The one from here is {shorten(each.other)}.")
     counts = [
         f"{sum(d.outcome == kind for d in done)} {kind}" for kind in (backups.RESTORED, backups.SAME, backups.KEPT)
     ]

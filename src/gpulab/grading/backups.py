@@ -79,8 +79,10 @@ def restore(file: str | Path, *, answers: str | Path | None = None) -> list[Rest
         else:
             is_work = present is not None and (path.suffix != ".ipynb" or differs(present, "sources"))
         newer_here = is_work and path.stat().st_mtime >= changed
+        # A lesson that was only run gives way to any backup, but its outputs may have cost GPU time.
+        was_run = present is not None and path.suffix == ".ipynb" and differs(present, "outputs")
         other = None
-        if present is not None and is_work and ".verdicts" not in name.parts:
+        if present is not None and (is_work or was_run) and ".verdicts" not in name.parts:
             loser, when = (content, changed) if newer_here else (present, path.stat().st_mtime)
             stamp = f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H%M%S.%f}"
             other = path.with_stem(f"{path.stem}.{stamp[:-7]}")
