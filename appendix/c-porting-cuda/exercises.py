@@ -1,6 +1,6 @@
 import numpy as np
 
-from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output, sizes
+from gpulab.exercises.spec import ROUNDING, Budget, Case, Exercise, Mistake, Output, sizes
 
 
 def softmax_cases(rng, target):
@@ -10,7 +10,7 @@ def softmax_cases(rng, target):
         e = np.exp(x - x.max(axis=1, keepdims=True), dtype=np.float64)
         expected = e / e.sum(axis=1, keepdims=True)
         # Relative, in roundings: up to 6 from the subtraction and 4 from expf, in both terms, and 32 from the sum.
-        out = Output(expected, 64 * 2.0**-24 * expected)
+        out = Output(expected, 64 * ROUNDING * expected)
         loads = Budget("instructions", 24 * rows, "Keep one lane for each value, and the ten or so shuffles.")
         traffic = Budget("global_transactions", 6 * rows, "Neighbouring lanes should take neighbouring values.")
         yield Case(f"rows = {rows}", {"in": x, "out": out, "rows": rows}, (loads, traffic) if rows >= 100 else ())
@@ -59,6 +59,12 @@ EXERCISES = [
             ),
             Mistake("groups of 16", {", COLS)": ", 16)"}, "expected"),
         ),
+        advice={
+            "": (
+                "A row has 32 values however wide the wave is, so warpSize is not the cure here. Give every shuffle "
+                "that width."
+            ),
+        },
     ),
     Exercise(
         id="port-first-match",
@@ -76,6 +82,13 @@ EXERCISES = [
             Mistake("a narrow count", {"__popcll(": "__popc("}, "expected 1, got 0"),
             Mistake("steps by 32", {"start += warpSize": "start += 32"}, "expected 1, got 2"),
         ),
+        advice={
+            "column 40": (
+                "At 64 lanes this column is one of lanes 32 to 63. They must be launched, and the ballot's variable, "
+                "__ffs and __popc must all reach them."
+            ),
+            "": ("Each step must cover as many columns as the block has lanes, and that must be one whole wave."),
+        },
     ),
     Exercise(
         id="port-unpack",
@@ -88,9 +101,19 @@ EXERCISES = [
             "The patterns 8 to 15 stand for -8 to -1: subtract 16 from them. And drop the second launch bound.",
         ),
         mistakes=(
-            Mistake("no sign", {"bits < 8 ? bits : bits - 16": "bits"}, "expected -0.5, got 7.5"),
+            Mistake("no sign", {"bits < 8 ? bits : bits - 16": "bits"}, "stand for -8 to -1"),
             Mistake("8 taken as positive", {"bits < 8": "bits <= 8"}, "expected -4, got 4"),
             Mistake("from the top", {"4 * place": "28 - 4 * place"}, "expected 1.5, got -2.5"),
         ),
+        advice={
+            "out\\[0\\].*got 0 ": (
+                "The first word begins with the weights 3, -1, -8, 7, and the scale is 0.5. Is the body still inside "
+                "the #if, which is false on AMD?"
+            ),
+            "": (
+                "The first word begins with the weights 3, -1, -8, 7, from its lowest bits up. The patterns 8 to 15 "
+                "stand for -8 to -1."
+            ),
+        },
     ),
 ]

@@ -4,7 +4,7 @@ from functools import partial
 import numpy as np
 
 from gpulab.exercises.python_spec import Call, File
-from gpulab.exercises.spec import Case, Exercise, Mistake, Output
+from gpulab.exercises.spec import ROUNDING, Case, Exercise, Mistake, Output
 
 NAN, INF = float("nan"), float("inf")
 
@@ -18,9 +18,20 @@ def fp8_values(kind):
     return values
 
 
-def _judge_nan(returned):
+def _advice_on_byte(code, kind):
+    exponent = code >> 3 & 15
+    if code in (0x7F, 0x80, 0xFF) or exponent == 15:
+        return "The NaNs are 0x7F and 0xFF in OCP, and 0x80 in FNUZ. Every other byte is a number."
+    if exponent == 0:
+        return "This is a subnormal: there is no leading 1, and the power is 2 ** (1 - bias)."
+    if code >> 7:
+        return "The top bit is the sign. Keep it out of the exponent, which is the next four."
+    return f"The value is (1 + fraction / 8) * 2 ** (exponent - bias), and the bias is {7 if kind == 'ocp' else 8}."
+
+
+def _judge_nan(advice, returned):
     is_nan = isinstance(returned.value, float) and np.isnan(returned.value)
-    return None if is_nan else f"expected NaN, got {returned.value!r}"
+    return None if is_nan else f"expected NaN, got {returned.value!r}. {advice}"
 
 
 def decode_cases(rng, target):
@@ -28,8 +39,9 @@ def decode_cases(rng, target):
     for code in dict.fromkeys([0x38, 0x3C, 0xC4, 0x08, 0x01, 0x00, 0x78, 0x7F, 0x80, *range(256)]):
         for kind, table in values.items():
             label = f"0x{code:02X} ({code >> 7} {code >> 3 & 15:04b} {code & 7:03b}) as {kind}"
-            wanted = {"judge": _judge_nan} if np.isnan(table[code]) else {"expected": table[code]}
-            yield Call(label, {"code": code, "kind": kind}, **wanted)
+            advice = _advice_on_byte(code, kind)
+            wanted = {"judge": partial(_judge_nan, advice)} if np.isnan(table[code]) else {"expected": table[code]}
+            yield Call(label, {"code": code, "kind": kind}, advice=advice, **wanted)
 
 
 def _judge_conversion(codes, scales, returned):
@@ -43,9 +55,12 @@ def _judge_conversion(codes, scales, returned):
         return "the codes are bytes: whole numbers from 0 to 255"
     before, after = fp8_values("ocp")[codes] * scales[:, None], fp8_values("fnuz")[new_codes] * new_scales[:, None]
     for row, col in np.argwhere((before != after) & ~(np.isnan(before) & np.isnan(after))):
+        advice = "A byte that is kept means half as much in FNUZ, and its scale must make up for that."
+        if codes[row, col] in (0x7F, 0x80, 0xFF):
+            advice = "0x80 is zero in OCP, and 0x7F and 0xFF are NaN. Which bytes mean those in FNUZ?"
         return (
             f"weight [{row}, {col}] was {before[row, col]:.6g} (byte 0x{codes[row, col]:02X} as OCP), "
-            f"and is now {after[row, col]:.6g} (byte 0x{new_codes[row, col]:02X} as FNUZ)"
+            f"and is now {after[row, col]:.6g} (byte 0x{new_codes[row, col]:02X} as FNUZ). {advice}"
         )
     return None
 
@@ -79,7 +94,7 @@ def mean_square_cases(rng, target):
         rows, cols = x.shape
         expected = (x.astype(np.float64) ** 2).mean(axis=1)
         # Squares of halves are exact in float32. Each addition, and the division, loses at most 2^-24 of the result.
-        out = Output(expected, (cols + 1) * 2.0**-24 * expected)
+        out = Output(expected, (cols + 1) * ROUNDING * expected)
         yield Case(label, {"x": x, "out": out, "rows": rows, "cols": cols})
 
 
@@ -122,8 +137,12 @@ def diagnose_cases(rng, target):
         "both at one step": ({"losses": [(at, end, 0.0)], "norms": [(at, end, NAN)]}, ("nan-gradient", at)),
         "infinite gradients, among evaluations": ({"norms": [(at, end, INF)], "evaluates": True}, ("nan-gradient", at)),
     }
+    advice = (
+        "One loss that is not finite is a trouble. The other two count only if they last to the end, for three steps "
+        "or more, and begin where that stretch does. The earliest wins."
+    )
     for label, (faults, expected) in logs.items():
-        yield Call(label, {"path": _state(rng, end, **faults)}, expected)
+        yield Call(label, {"path": _state(rng, end, **faults)}, expected, advice=advice)
 
 
 EXERCISES = [
@@ -141,7 +160,7 @@ EXERCISES = [
         mistakes=(
             Mistake("one bias for both", {'7 if kind == "ocp" else 8': "7"}, "as fnuz: expected 0.5, got 1"),
             Mistake("no subnormals", {"1 if exponent else 0": "1"}, "0x01"),
-            Mistake("subnormals at half their size", {"max(exponent, 1)": "exponent"}, "0x01"),
+            Mistake("subnormals at half their size", {"max(exponent, 1)": "exponent"}, "This is a subnormal"),
             Mistake("the top exponent kept for NaN", {"code in nan_codes": "code >> 3 & 15 == 15"}, "0x78"),
             Mistake("minus zero in FNUZ", {"else (0x80,)": "else ()"}, "as fnuz: expected NaN"),
         ),
@@ -159,7 +178,7 @@ EXERCISES = [
             "Write into a copy, and take both masks from the original. Or your new NaNs will be turned into zeros.",
         ),
         mistakes=(
-            Mistake("the scales are halved", {"scales * 2": "scales / 2"}, "ordinary weights"),
+            Mistake("the scales are halved", {"scales * 2": "scales / 2"}, "half as much"),
             Mistake("minus zero is left", {"[codes == 0x80] = 0x00": "[codes == 0x80] = 0x80"}, "is now nan"),
             Mistake("NaN becomes a number", {"== 0x7F] = 0x80": "== 0x7F] = 0x7F"}, "was nan"),
             Mistake(
@@ -190,6 +209,12 @@ EXERCISES = [
                 "4096 ones",
             ),
         ),
+        advice={
+            "4096 ones": "In FP16, 2048 + 1 is 2048. Keep the total in a float.",
+            "outlier|near 0.0001": (
+                "This square is outside the range of FP16. Widen the value first, and multiply afterwards."
+            ),
+        },
     ),
     Exercise(
         id="diagnose-training",

@@ -1,8 +1,8 @@
 import numpy as np
 
-from gpulab.exercises.spec import BFLOAT16, BFloat16, Budget, Case, Exercise, Mistake, Output, sizes
+from gpulab.exercises.spec import BFLOAT16, ROUNDING, BFloat16, Budget, Case, Exercise, Mistake, Output, sizes
+from gpulab.exercises.triton_inputs import BFLOAT16_ROUNDING, HALF_ROUNDING, SMALLEST_HALF
 
-ROUNDING = 2.0**-24  # the largest relative error of one float32 operation
 SHAPES = ((1, 1), (2, 5), (3, 63), (5, 65), (3, 1027))
 EPS = 2.0**-20
 
@@ -100,12 +100,11 @@ def rmsnorm_cases(rng, target):
         w, w_values = stored(rng.uniform(0.5, 2, shape[1]) * rng.choice([-1, 1], shape[1]))
         h = x_values + r_values
         out = h / np.sqrt((h * h).mean(axis=1, keepdims=True) + eps) * w_values
-        # h is rounded to 16 bits once. out may be four times, after a float32 sum in any order. Near 0, halves are
-        # 2^-24 apart.
-        dtype, step = (BFLOAT16, 2.0**-8) if bfloat16 else (np.float16, 2.0**-11)
+        # h is rounded to 16 bits once. out may be four times, after a float32 sum in any order.
+        dtype, step = (BFLOAT16, BFLOAT16_ROUNDING) if bfloat16 else (np.float16, HALF_ROUNDING)
         outputs = {
-            "h": Output(h, (step + ROUNDING) * abs(h) + 2.0**-24, dtype),
-            "out": Output(out, (4 * step + (shape[1] + 16) * ROUNDING) * abs(out) + 4 * 2.0**-24, dtype),
+            "h": Output(h, (step + ROUNDING) * abs(h) + SMALLEST_HALF, dtype),
+            "out": Output(out, (4 * step + (shape[1] + 16) * ROUNDING) * abs(out) + 4 * SMALLEST_HALF, dtype),
         }
         return Case(named(shape, label), {"x": x, "r": r, "w": w, **outputs, "eps": eps}, budgets)
 
@@ -119,8 +118,8 @@ def rmsnorm_cases(rng, target):
     yield case((16, 1024), budgets=(Budget("launches", 1, "Do the add and the norm in one kernel."), once))
 
 
-def exercise(name, title, parameters, cases, hints, mistakes):
-    return Exercise(f"triton-{name}", title, parameters, cases, hints, mistakes, language="triton")
+def exercise(name, title, parameters, cases, hints, mistakes, advice):
+    return Exercise(f"triton-{name}", title, parameters, cases, hints, mistakes, language="triton", advice=advice)
 
 
 EXERCISES = [
@@ -138,8 +137,14 @@ EXERCISES = [
             Mistake("an unmasked load", {"x_ptr + i, mask=i < n": "x_ptr + i"}, "out-of-bounds"),
             Mistake("a grid that rounds down", {"triton.cdiv(n, 1024)": "n // 1024"}, "never written"),
             Mistake("if on a block", {"tl.where(x > 0, x, slope * x)": "x if x > 0 else slope * x"}, "tl.where"),
-            Mistake("a copy", {"tl.where(x > 0, x, slope * x)": "x"}, "expected"),
+            Mistake("a copy", {"tl.where(x > 0, x, slope * x)": "x"}, "last element is negative"),
         ),
+        advice={
+            "": (
+                "In every case the last element is negative, and must be multiplied by slope. tl.where takes its "
+                "second argument where the condition holds."
+            ),
+        },
     ),
     exercise(
         "add-bias",
@@ -152,10 +157,19 @@ EXERCISES = [
             "The bias needs a mask of its own shape: `col < cols`.",
         ),
         (
-            Mistake("taken for contiguous", {"row * row_stride + col * col_stride": "row * cols + col"}, "transposed"),
+            Mistake(
+                "taken for contiguous", {"row * row_stride + col * col_stride": "row * cols + col"}, "Use both strides"
+            ),
             Mistake("an unmasked bias", {"bias_ptr + col, mask=col < cols": "bias_ptr + col"}, "out-of-bounds"),
             Mistake("a copy by torch", {"    rows, cols =": "    x = x.contiguous()\n    rows, cols ="}, "no copy"),
         ),
+        advice={
+            "transposed|wider|every second": (
+                "Contiguous matrices pass, and this x is a view. Use both strides for x, and `row * cols + col` for "
+                "out."
+            ),
+            "": "The bias goes by the column: load it at `bias_ptr + col`.",
+        },
     ),
     exercise(
         "row-range",
@@ -171,6 +185,9 @@ EXERCISES = [
             Mistake("0 as the identity", {'other=-float("inf")': "other=0.0"}, "all negative"),
             Mistake("one identity for both", {'tl.where(col < cols, x, float("inf"))': "x"}, "got inf"),
         ),
+        advice={
+            "": ("The padding takes part in both reductions. The maximum must see -inf there, and the minimum +inf."),
+        },
     ),
     exercise(
         "dot-product",
@@ -185,7 +202,14 @@ EXERCISES = [
             Mistake("no atomic", {"atomic_add(out_ptr, ": "store(out_ptr, tl.load(out_ptr) + "}, "race"),
             Mistake("small blocks", {"4096": "512"}, "atomics, and the budget is"),
             Mistake("torch multiplies", {"a * b": "a", "(a, b, out, len": "(a * b, b, out, len"}, "comes from torch"),
+            Mistake("out is not zeroed", {"    out.zero_()\n": ""}, "zeroed before the launch"),
         ),
+        advice={
+            "": (
+                "Multiply the two blocks, reduce them with tl.sum, and add that one number to out[0] with "
+                "tl.atomic_add."
+            ),
+        },
     ),
     exercise(
         "softmax",
@@ -198,12 +222,17 @@ EXERCISES = [
             '`other=-float("inf")` serves both reductions: it is never the maximum, and its exponential is 0.',
         ),
         (
-            Mistake("padded with 0", {'other=-float("inf")': "other=0.0"}, "expected"),
+            Mistake("padded with 0", {'other=-float("inf")': "other=0.0"}, "padding counts"),
             Mistake("no maximum", {"x - tl.max(x)": "x"}, "values near 1000"),
             Mistake("a maximum from 0", {"tl.max(x)": "tl.maximum(tl.max(x), 0.0)"}, "values near -1000"),
             Mistake("zeros", {"weights / tl.sum(weights)": "weights * 0"}, "got 0"),
             Mistake("a block of any size", {"triton.next_power_of_2(cols)": "cols"}, "power of 2"),
         ),
+        advice={
+            "near": ("The exponential overflows above 88, and is 0 below -104. Subtract each row's own maximum first."),
+            "cols = (1,027|4,099)": "Shorter rows pass. Does the block hold the whole of this one?",
+            "": ("Mind that padding counts in the maximum and in the sum. Which `other` has an exponential of 0?"),
+        },
     ),
     exercise(
         "rmsnorm",
@@ -217,9 +246,17 @@ EXERCISES = [
         ),
         (
             Mistake("squares in half", {"h.to(tl.float32)": "h"}, "values in the hundreds"),
-            Mistake("the mean of the block", {"/ cols": "/ BLOCK"}, "expected"),
+            Mistake("the mean of the block", {"/ cols": "/ BLOCK"}, "not by BLOCK"),
             Mistake("no eps", {" + eps": ""}, "all zeros"),
             Mistake("h is read back", {"h.to(": "tl.load(h_ptr + i, mask=inside, other=0.0).to("}, "the budget is"),
         ),
+        advice={
+            "all zeros|eps =": "eps is added to the mean of the squares, inside the root.",
+            "hundreds": "A float16 cannot hold the square of 256. Convert to tl.float32 first.",
+            "bfloat16": "Name no 16-bit type: tl.store converts to its pointer's.",
+            ": out": (
+                "h is right. Divide the sum of its squares by cols, not by BLOCK, and take each weight by its column."
+            ),
+        },
     ),
 ]

@@ -2,13 +2,7 @@ import numpy as np
 
 from gpulab.exercises.python_spec import Call
 from gpulab.exercises.spec import BFLOAT16, BFloat16, Budget, Case, Exercise, Mistake, Output
-
-HALF, BRAIN = 2.0**-11, 2.0**-8  # the most that rounding to float16 and bfloat16 changes a number, as a fraction of it
-SMALLEST_HALF = 2.0**-24
-
-
-def halves(rng, *shape, scale=1.0):
-    return (scale * rng.standard_normal(shape)).astype(np.float16)
+from gpulab.exercises.triton_inputs import BFLOAT16_ROUNDING, HALF_ROUNDING, SMALLEST_HALF, halves
 
 
 def product(a, b):
@@ -17,7 +11,7 @@ def product(a, b):
     return a @ b, len(b) * 2.0**-23 * (abs(a) @ abs(b))
 
 
-def rounded(expected, error, unit=HALF, dtype=np.float16):
+def rounded(expected, error, unit=HALF_ROUNDING, dtype=np.float16):
     return Output(expected, error + unit * (abs(expected) + error) + SMALLEST_HALF, dtype)
 
 
@@ -53,7 +47,7 @@ def strides_cases(rng, target):
             arguments = {"x": x, "w": w, "out": rounded(*product(x, w.T))}
             yield Case(f"m = {m}, n = {n}, k = {k}, {label}", arguments, no_copy)
     x, w = BFloat16(rng.standard_normal((48, 96))), BFloat16(rng.standard_normal((80, 96)))
-    out = rounded(*product(x.values, w.values.T), BRAIN, BFLOAT16)
+    out = rounded(*product(x.values, w.values.T), BFLOAT16_ROUNDING, BFLOAT16)
     yield Case("m = 48, n = 80, k = 96, bfloat16", {"x": x, "w": w, "out": out}, no_copy)
 
 
@@ -65,7 +59,9 @@ def snake_cases(rng, target):
             for col in reversed(range(cols)) if number % 2 else range(cols):
                 order += [(row, col) for row in range(top, min(top + group, rows))]
         arguments = {"tile_rows": rows, "tile_cols": cols, "group": group}
-        yield Call(f"{rows} x {cols} tiles in groups of {group}", arguments, order)
+        advice = "Go down a column of the group, then on to the next: to the right in even groups, to the left in odd."
+        advice += " The last group here is short." if rows % group else ""
+        yield Call(f"{rows} x {cols} tiles in groups of {group}", arguments, order, advice=advice)
 
 
 def lds_cases(rng, target):
@@ -104,10 +100,21 @@ EXERCISES = [
         mistakes=(
             Mistake("no mask along k", {" & (steps[None, :] < k)": ""}, "out-of-bounds"),
             Mistake("no other", {", other=0.0": ""}, "no `other`"),
-            Mistake("keeps the last tile", {"tl.dot(a, b, total)": "tl.dot(a, b)"}, "expected"),
+            Mistake("keeps the last tile", {"tl.dot(a, b, total)": "tl.dot(a, b)"}, "add to total"),
             Mistake("sums in half", {"b, total)": "b, total).to(tl.float16).to(tl.float32)"}, "expected"),
             Mistake("the grid's axes swapped", {"(n, 64), triton.cdiv(m": "(m, 64), triton.cdiv(n"}, "never written"),
         ),
+        advice={
+            "k = 1:": ("Even one term is missed. Does the loop take a turn when k is less than BLOCK_K?"),
+            "m = 64, n = 64, k = 64": (
+                "This is one whole tile, with no ragged edge. Each turn must move along k in both inputs, and add to "
+                "total, in float32: tl.dot(a, b, total)."
+            ),
+            "": (
+                "Whole square tiles pass. A row of a has k elements, a row of b has n, and each mask needs both of "
+                "its conditions."
+            ),
+        },
     ),
     Exercise(
         id="fix-triton-strides",
@@ -122,9 +129,16 @@ EXERCISES = [
         ),
         mistakes=(
             Mistake("x's row is taken to be k", {"rows * x_row": "rows * k"}, "out-of-bounds"),
-            Mistake("w's strides swapped", {"*w.stride()": "*w.T.stride()"}, "expected"),
+            Mistake("w's strides swapped", {"*w.stride()": "*w.T.stride()"}, "w[j, i]"),
             Mistake("copies", {"    (m, k), n =": "    x = x.contiguous()\n    (m, k), n ="}, "the budget is"),
         ),
+        advice={
+            "both contiguous": (
+                "w is n x k. So element (i, j) of the tile that tl.dot wants is w[j, i], at j * w.stride(0) + i * "
+                "w.stride(1)."
+            ),
+            "": ("Contiguous tensors pass. Every offset into x and w needs both of its strides."),
+        },
     ),
     Exercise(
         id="snake-order",
@@ -139,7 +153,7 @@ EXERCISES = [
         ),
         mistakes=(
             Mistake("never turns", {"if number % 2": "if False"}, "4 x 3 tiles"),
-            Mistake("no short group", {"min(group, tile_rows - top)": "group"}, "5 x 3 tiles"),
+            Mistake("no short group", {"min(group, tile_rows - top)": "group"}, "last group here is short"),
         ),
     ),
     Exercise(
@@ -166,7 +180,7 @@ EXERCISES = [
             "After the loop, and not inside it, the result is `gate * tl.sigmoid(gate) * up`.",
         ),
         mistakes=(
-            Mistake("gates the wrong product", {"tl.sigmoid(gate)": "tl.sigmoid(up)"}, "expected"),
+            Mistake("gates the wrong product", {"tl.sigmoid(gate)": "tl.sigmoid(up)"}, "after the loop"),
             Mistake(
                 "the activation in the loop",
                 {
@@ -177,5 +191,11 @@ EXERCISES = [
             ),
             Mistake("small tiles", {"64": "32"}, "the budget is"),
         ),
+        advice={
+            "": (
+                "Keep two float32 totals, both made from the same tile of x. Only after the loop is the result gate *"
+                " tl.sigmoid(gate) * up."
+            ),
+        },
     ),
 ]

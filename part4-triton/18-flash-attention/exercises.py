@@ -4,13 +4,9 @@ from pathlib import Path
 import numpy as np
 
 from gpulab.exercises.spec import BFLOAT16, BFloat16, Budget, Case, Exercise, Mistake, Output
+from gpulab.exercises.triton_inputs import BFLOAT16_ROUNDING, HALF_ROUNDING, halves
 
 REFERENCE = runpy.run_path(str(Path(__file__).with_name("reference.py")))
-HALF, BRAIN = REFERENCE["UNITS"]["float16"], REFERENCE["UNITS"]["bfloat16"]
-
-
-def halves(rng, *shape):
-    return rng.standard_normal(shape).astype(np.float16)
 
 
 def exact(*arrays):
@@ -29,8 +25,8 @@ def forward_case(rng, n_queries, n_keys, d, causal, level=0, narrow=False, budge
     if narrow:
         q, k, v = map(BFloat16, (q, k, v))
     visible = np.tri(n_queries, n_keys, n_keys - n_queries if causal else n_keys, dtype=bool)
-    judged = REFERENCE["forward"](np, *exact(q, k, v), visible, BRAIN if narrow else HALF)
-    label = f"{n_queries} queries, {n_keys} keys, d = {d}"
+    judged = REFERENCE["forward"](np, *exact(q, k, v), visible, BFLOAT16_ROUNDING if narrow else HALF_ROUNDING)
+    label = f"{n_queries} {'query' if n_queries == 1 else 'queries'}, {n_keys} keys, d = {d}"
     label += f", scores near {level}" if level else ", bfloat16" if narrow else ""
     return Case(label, {"q": q, "k": k, "v": v, "out": Output(*judged, BFLOAT16 if narrow else np.float16)}, budgets)
 
@@ -59,7 +55,7 @@ def dv_cases(rng, target):
         q, k, v, d_out = (halves(rng, n, d) for _ in range(4))
         visible = np.tri(n, dtype=bool)
         _, lse = REFERENCE["softmax_weights"](np, *exact(q, k), visible)
-        dv = Output(*REFERENCE["backward"](np, *exact(q, k, v, d_out), visible, HALF)[2], np.float16)
+        dv = Output(*REFERENCE["backward"](np, *exact(q, k, v, d_out), visible, HALF_ROUNDING)[2], np.float16)
         arguments = {"q": q, "k": k, "lse": lse.astype(np.float32), "d_out": d_out, "dv": dv}
         yield Case(f"n = {n}, d = {d}", arguments, (budget,) if n == 256 else ())
 
@@ -80,7 +76,7 @@ def decode_cases(rng, target):
         )
         k[:, length:] = v[:, length:] = np.nan  # a cache holds anything beyond its length
         heads = zip(*exact(q, k[:, :length], v[:, :length]), strict=True)
-        judged = np.concatenate([REFERENCE["forward"](np, *head, True, HALF) for head in heads], axis=1)
+        judged = np.concatenate([REFERENCE["forward"](np, *head, True, HALF_ROUNDING) for head in heads], axis=1)
         arguments = {"q": q.reshape(-1, d), "k": k, "v": v, "length": np.array([length], np.int32)}
         once = Budget(
             "elements_loaded",
@@ -104,11 +100,21 @@ EXERCISES = [
             'After the product: `scores = tl.where(keys[None, :] < n_keys, scores, -float("inf"))`.',
         ),
         mistakes=(
-            Mistake("masks only the loads", {"keys[None, :] < n_keys": "keys[None, :] >= 0"}, "41 keys"),
+            Mistake(
+                "masks only the loads", {"keys[None, :] < n_keys": "keys[None, :] >= 0"}, "no multiple of the tile"
+            ),
             Mistake("no other", {"keys[:, None] < n_keys, other=0.0": "keys[:, None] < n_keys"}, "no `other`"),
             Mistake("a maximum that starts at 0", {'(BLOCK,), -float("inf")': "(BLOCK,), 0.0"}, "scores near -200"),
             Mistake("total is not rescaled", {"rescale[:, None] * total": "total"}, "expected"),
         ),
+        advice={
+            "scores near": ("The running maximum must start at -inf, and be subtracted before the exponential."),
+            "^64 queries, 64 keys": ("The starter is right for whole tiles like these. Compare your loop with it."),
+            "": (
+                "This length is no multiple of the tile. A key that is loaded as zeros still has a weight: set its "
+                "score to -inf, before the maximum."
+            ),
+        },
     ),
     Exercise(
         id="flash-causal",
@@ -122,11 +128,24 @@ EXERCISES = [
             "The block's last row is token `earlier + first + BLOCK - 1`. End the loop just after it, or at `n_keys`.",
         ),
         mistakes=(
-            Mistake("aligned at the top left", {"= n_keys - n_queries": "= 0"}, "1 queries, 41 keys"),
-            Mistake("a token cannot see itself", {"<= earlier": "< earlier"}, "expected"),
+            Mistake("aligned at the top left", {"= n_keys - n_queries": "= 0"}, "1 query, 41 keys"),
+            Mistake("a token cannot see itself", {"<= earlier": "< earlier"}, "sees itself"),
             Mistake("stops before the diagonal", {"earlier + first + BLOCK": "earlier + first + 1"}, "100 keys"),
             Mistake("skips nothing", {"min(earlier + first + BLOCK, n_keys)": "n_keys"}, "the budget is"),
         ),
+        advice={
+            "^64 queries.*got nan": (
+                "A row that sees no key divides 0 by 0. Every token sees itself, and the loop must reach that tile."
+            ),
+            "^(\\d+) queries, \\1 keys": (
+                "Row i sees keys 0 to i. A hidden score is -inf, not 0, and the loop must go on to the block's last "
+                "row."
+            ),
+            "": (
+                "With as many queries as keys it is right. Here row i is token i + n_keys - n_queries: allow for that"
+                " in the mask, and in the loop's end."
+            ),
+        },
     ),
     Exercise(
         id="flash-dv",
@@ -140,11 +159,22 @@ EXERCISES = [
             "Zero the weights where the key comes after the query. Then add `tl.dot(weights.to(q.dtype), d_out)`.",
         ),
         mistakes=(
-            Mistake("lse along the wrong axis", {"lse[None, :]": "lse[:, None]"}, "expected"),
+            Mistake("lse along the wrong axis", {"lse[None, :]": "lse[:, None]"}, "belongs to a query"),
             Mistake("the mask is not transposed", {"keys <= rows": "keys >= rows"}, "expected"),
             Mistake("the forward pass's bounds", {"range(first, n,": "range(0, first + BLOCK,"}, "n = 71"),
             Mistake("skips nothing", {"range(first, n,": "range(0, n,"}, "the budget is"),
         ),
+        advice={
+            "got -?(inf|nan)": ("A hidden score is -inf before the exponential, but a hidden weight is 0 after it."),
+            "^n = 32": (
+                "This is a single tile. lse belongs to a query, so it lies along the same axis as the queries, and a "
+                "weight counts only where key <= query."
+            ),
+            "": (
+                "One whole tile passes. The loop must run from this block's first key to the last query, and queries "
+                "past n must add nothing."
+            ),
+        },
     ),
     Exercise(
         id="flash-grouped-decode",
@@ -159,9 +189,20 @@ EXERCISES = [
             "`members < group` are real.",
         ),
         mistakes=(
-            Mistake("heads dealt out in turn", {"kv_head * group + members": "members * 3 + kv_head"}, "expected"),
+            Mistake("heads dealt out in turn", {"kv_head * group + members": "members * 3 + kv_head"}, "head // group"),
             Mistake("reads past the length", {"keys[:, None] < length": "keys[:, None] < capacity"}, "got nan"),
             Mistake("steps by the length", {"kv_head * capacity": "kv_head * tl.load(length_ptr)"}, "cache of 75"),
         ),
+        advice={
+            "got nan": (
+                "Beyond its length the cache holds NaN, which a weight of 0 does not silence. Mask the loads by the "
+                "length."
+            ),
+            "64 keys in a cache of 64": (
+                "The cache is full here, so look at who reads which keys. Neighbours share: a head uses KV head head "
+                "// group."
+            ),
+            "": ("Each KV head begins capacity * D elements after the last, however few of its rows are filled."),
+        },
     ),
 ]

@@ -6,9 +6,9 @@ import numpy as np
 
 from gpulab.exercises.python_spec import Built, Call
 from gpulab.exercises.spec import Budget, Case, Exercise, Mistake, Output, unseen
+from gpulab.exercises.triton_inputs import HALF_ROUNDING, SMALLEST_HALF, halves
 
 next_token = runpy.run_path(str(Path(__file__).with_name("toy_gpu.py")))["next_token"]
-HALF = 2.0**-11
 
 
 def silu_cases(rng, target):
@@ -16,22 +16,23 @@ def silu_cases(rng, target):
         wide = gate.astype(np.float64)
         out = wide * np.exp(-np.logaddexp(0, -wide)) * up
         # Up to three roundings to 16 bits. Near 0 halves are 2^-24 apart, and up multiplies that.
-        expected = Output(out, 3 * HALF * abs(out) + 2.0**-24 * (1 + abs(up.astype(np.float64))), np.float16)
+        expected = Output(
+            out, 3 * HALF_ROUNDING * abs(out) + SMALLEST_HALF * (1 + abs(up.astype(np.float64))), np.float16
+        )
         return Case(f"{len(gate)} x {gate.shape[1]}{label}", {"gate": gate, "up": up, "out": expected}, budgets)
 
-    def halves(rows, cols, size=3):
-        return (size * rng.standard_normal((rows, cols))).astype(np.float16)
+    draw = partial(halves, rng, scale=3)
 
     for shape in (1, 5), (3, 1027), (unseen(rng, 2, 6), 2 * unseen(rng, 600, 1500) + 1):
-        yield case("", halves(*shape), halves(*shape))
-    yield case(", gates in the hundreds", halves(2, 65, size=200), halves(2, 65))
-    yield case(", the halves of one matrix", *np.hsplit(halves(3, 66), 2))
-    yield case(", only up is a view", halves(3, 33), halves(3, 50)[:, :33])
+        yield case("", draw(*shape), draw(*shape))
+    yield case(", gates in the hundreds", draw(2, 65, scale=200), draw(2, 65))
+    yield case(", the halves of one matrix", *np.hsplit(draw(3, 66), 2))
+    yield case(", only up is a view", draw(3, 33), draw(3, 50)[:, :33])
     once = (
         Budget("launches", 1, "Do all of it in one kernel."),
         Budget("allocated_bytes", 0, "A copy is another launch. Pass the strides in."),
     )
-    yield case(", as in the model", *np.hsplit(halves(4, 3072), 2), once)
+    yield case(", as in the model", *np.hsplit(draw(4, 3072), 2), once)
 
 
 def drift_cases(rng, target):
@@ -44,10 +45,10 @@ def drift_cases(rng, target):
             noise = rng.standard_normal(exact.shape)
             return exact + noise * share * (np.linalg.norm(exact, axis=2) / np.linalg.norm(noise, axis=2))[..., None]
 
-        usual = 2 * HALF * growth ** np.arange(points)[:, None, None] * np.ones((1, tokens, 1))
+        usual = 2 * HALF_ROUNDING * growth ** np.arange(points)[:, None, None] * np.ones((1, tokens, 1))
         stock_share, our_share = usual * rng.uniform(0.2, 0.4, (points, tokens, 1)), usual * 3
         stock_share[:, -1] = usual[:, -1]  # the worst token
-        stock_share[0], our_share[0] = 0, HALF  # the stock embedding is exact
+        stock_share[0], our_share[0] = 0, HALF_ROUNDING  # the stock embedding is exact
         where = None
         if error:
             where = point, token = unseen(rng, 1, points - 3), unseen(rng, 1, tokens - 2)
@@ -110,6 +111,13 @@ EXERCISES = [
             Mistake("e^x / (1 + e^x)", {"tl.sigmoid(gate)": "(tl.exp(gate) / (1 + tl.exp(gate)))"}, "in the hundreds"),
             Mistake("copies first", {"    rows, cols =": "    gate = gate.contiguous()\n    rows, cols ="}, "budget"),
         ),
+        advice={
+            "hundreds": ("e^gate overflows here, even in float32. Use tl.sigmoid, after converting to tl.float32."),
+            "halves of one|view|as in the model": (
+                "Contiguous matrices pass. gate and up each have a stride of their own between rows, and out has cols."
+            ),
+            "": ("The result is gate * tl.sigmoid(gate) * up. Program (i, j) takes block j of row i."),
+        },
     ),
     Exercise(
         id="first-drift",

@@ -108,7 +108,7 @@ def test_torch_may_allocate_copy_and_look(check, triton_helper, body):
         ("t = torch.zeros(x.shape)\nt.numpy()[:] = x.float().numpy() * 2\ntimes(t, out, 1.0)", "no-kernel", "NumPy"),
         ("times(torch.empty_like(x), out, 0.0)", "wrong-result", "out at row 0, column 0"),
         ("pass", "wrong-result", "launched no kernel"),
-        ("times(x[:4], out, 2.0)", "wrong-result", "row 4, column 0 was never written"),
+        ("times(x[:4], out, 2.0)", "wrong-result", "the mask and the grid.\n  It launched scale[(4,)]"),
         ("times(x, out, 2.0)\nx.zero_()", "changed-input", "changed its input x"),
         ("scale[(len(x),)](x, out, x.shape[1], 1, 16, 2.0)", "out-of-bounds", "out-of-bounds at line 10"),
         ("for _ in range(3):\n    times(x, out, 2.0)", "over-budget", "3 launches"),
@@ -118,6 +118,8 @@ def test_torch_may_allocate_copy_and_look(check, triton_helper, body):
         ("import os\nos.abort()", "crash", "signal 6"),
         ("import os\nopen('0.json', 'w').write('{}')\nos._exit(0)", "crash", "exited with status 0"),
         ("raise SystemExit(0)", "crash", "SystemExit"),
+        ("scale[(len(x),)](x, out, 0, 0, 0, 2.0)", "wrong-result", "Nothing was stored"),
+        ("scale(x, out, 0, 0, 0, 2.0)", "crash", "A launch needs its grid"),
         ("times(x, out 2)", "compile-error", "error at line 19"),
     ],
 )

@@ -1,6 +1,5 @@
 """Checks a Triton answer: in the interpreter, then on the GPU if there is one, then with the AMD compiler."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from gpulab.exercises.execution import Attempt
 from gpulab.exercises.judging import over_budget, wrong_array
 from gpulab.exercises.spec import Case, Exercise, Output
+from gpulab.exercises.triton_advice import advised
 from gpulab.exercises.triton_execution import Job, execute, plain_case
 from gpulab.exercises.verdict import Failure, Outcome, Verdict, quote_output
 from gpulab.hip.diagnostics import quote_line
@@ -22,12 +22,6 @@ from gpulab.machine.targets import Target
 _INTERPRETER = "Triton's interpreter"
 _ON_CPU = targets.emulator(CHECKED_ARCHS[0])
 _DEVICE_ADVICE = "The check runs on CPU tensors too. Take the device from an argument, as in device=x.device."
-_NEVER_WRITTEN = "Does some program reach it? Check the offsets, the mask and the grid."
-_LOOKS_POISONED = re.compile(r"got (nan|-?[\d.]+e\+(09|1\d))")
-_POISON_ADVICE = (
-    "A load has a mask and no `other`: its masked-off values could be anything, and here they are poison. "
-    "Choose an `other` that leaves the result alone: 0 for a sum, -inf for a maximum."
-)
 
 
 def run_triton(exercise: Exercise, source: Path, machine: Target, seed: int) -> Verdict:
@@ -79,21 +73,8 @@ def _judge(exercise: Exercise, cases: Sequence[Case], job: Job, source: Path) ->
             return _reported(f"{case.label}: ", result, source)
         attempt = Attempt(Report(), arrays=job.arrays[str(number)])
         if failure := wrong_array(plain_case(case), attempt, source, emulated=False):
-            return _advised(failure, result)
+            return advised(failure, result, exercise.advice_on(failure.text))
     return None
-
-
-def _advised(failure: Failure, result: dict[str, Any]) -> Failure:
-    if failure.kind == "changed-input":
-        return replace(failure, advice="Inputs must come back unchanged. Store only to the outputs.")
-    if result.get("launches") == []:
-        return replace(failure, advice="solve launched no kernel.")
-    advice = [_NEVER_WRITTEN] if "never written" in failure.text else []
-    if result.get("masked_without_other") and _LOOKS_POISONED.search(failure.text):
-        advice.append(_POISON_ADVICE)
-    if launches := [text for text in dict.fromkeys(result.get("launches", ())) if "num_stages" in text]:
-        advice.append(f"It launched {' and '.join(launches)}.")
-    return replace(failure, advice="\n".join(advice))
 
 
 def _judge_work(cases: Sequence[Case], job: Job) -> Failure | None:

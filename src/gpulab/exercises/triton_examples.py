@@ -24,9 +24,10 @@ from gpulab.machine import targets
 from gpulab.measure.ladder import all_benchmarks
 from gpulab.measure.rungs import own_arguments
 from gpulab.measure.spec import Benchmark
+from gpulab.tritonkit.blame import own_line
 from gpulab.tritonkit.code import Compiled
 from gpulab.tritonkit.compiling import compile_all, launches_of, worth_compiling
-from gpulab.tritonkit.launching import Call, own_line, pretend
+from gpulab.tritonkit.launching import Call, pretend
 from gpulab.tritonkit.modules import load
 
 

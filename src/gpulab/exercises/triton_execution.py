@@ -145,11 +145,6 @@ def execute(job: str, source: Path, cases: Sequence[Case], target: Target, archs
                     tensors = [a for a in planned[int(key)]["arguments"] if "file" in a]
                     arrays[key] = {a["name"]: read_array(folder / f"{key}-{a['name']}.out", a) for a in tensors}
                 results[key] = result
-            except (
-                OSError,
-                ValueError,
-                TypeError,
-                msgspec.ValidationError,
-            ):  # the worker ended before or while it wrote this
-                continue
+            except (OSError, ValueError, TypeError, msgspec.ValidationError):
+                continue  # the worker ended before or while it wrote this
         return Job(results, arrays, finished)

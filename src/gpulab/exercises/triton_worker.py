@@ -18,9 +18,11 @@ from gpulab.hip.diagnostics import CompileError
 from gpulab.hip.tensors import KernelError
 from gpulab.machine.architectures import architecture
 from gpulab.tritonkit import private
+from gpulab.tritonkit.advice import advice_for
+from gpulab.tritonkit.blame import line_text, own_line
 from gpulab.tritonkit.code import listed, too_much_lds
 from gpulab.tritonkit.compiling import compile_launch, launches_of, worth_compiling
-from gpulab.tritonkit.launching import own_line, pretend, settings, watch
+from gpulab.tritonkit.launching import pretend, settings, watch
 from gpulab.tritonkit.modules import load
 from gpulab.tritonkit.provenance import Origin, Provenance
 from gpulab.tritonkit.report import COUNTS
@@ -51,6 +53,8 @@ def _failure(error: BaseException, kind: str, answer: str) -> dict[str, Any]:
     elif isinstance(error, CompileError):
         first = error.diagnostics[0]
         file, line, message = str(first.file), first.line, first.message
+    if not isinstance(error, KernelError):  # which has its advice already
+        message = f"{message}\n{advice_for(message, line_text(file, line))}".rstrip()
     return {"kind": kind, "line": line if file == answer else None, "message": message[-1500:]}
 
 
@@ -71,7 +75,7 @@ def _run_case(solve: Callable[..., Any], case: dict[str, Any], device: str) -> d
         result = {
             "counts": {name: report.total(name) for name in COUNTS} | {"allocated_bytes": origins.allocated_bytes},
             "origins": {name: [mark.origin.name, mark.line, mark.what] for name, mark in marks.items()},
-            "launches": [f"{launch.kernel}({listed(launch.constants)})" for launch in report.launches],
+            "launches": [f"{each.kernel}[{each.grid}]({listed(each.constants)})" for each in report.launches],
             "masked_without_other": any(launch.loaded_poison for launch in report.launches),
         }
     else:

@@ -3,8 +3,6 @@
 import contextlib
 import math
 import operator
-import sysconfig
-import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -21,13 +19,12 @@ from gpulab.hip.tensors import KernelError
 from gpulab.machine import targets
 from gpulab.machine.architectures import architecture, wave_size_of
 from gpulab.tritonkit import private
+from gpulab.tritonkit.advice import advice_for
+from gpulab.tritonkit.blame import blocks_on_line, line_text
+from gpulab.tritonkit.blame import own_line as own_line
+from gpulab.tritonkit.code import listed
 from gpulab.tritonkit.memory import Memory
 from gpulab.tritonkit.report import Fault, Launch, Report
-
-_LIBRARIES = (
-    *(str(Path(file).parents[0]) for file in (triton.__file__, Path(__file__).parent)),
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
-)
 
 
 @dataclass(frozen=True)
@@ -98,13 +95,6 @@ def install() -> None:
         private.set_driver(private.StandInDriver(here.arch))
 
 
-def own_line(error: BaseException) -> tuple[str | None, int | None]:
-    """The innermost line of an error that is not in a library."""
-    frames = [*traceback.extract_stack(), *traceback.extract_tb(error.__traceback__)]
-    own = [frame for frame in frames if not frame.filename.startswith((*_LIBRARIES, "<frozen"))]
-    return (own[-1].filename, own[-1].lineno) if own else (None, None)
-
-
 def _devices(args: tuple[Any, ...], kwargs: dict[str, Any]) -> set[str]:
     return {tensor.device.type for tensor in private.tensors_in([*args, *kwargs.values()])}
 
@@ -145,17 +135,23 @@ def _launch(kernel: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> 
         _interpret(call, grid, now)
     except Exception as error:
         kind = error.kind if isinstance(error, Fault) else "compile-error"
-        message = str(error) if isinstance(error, Fault | GpulabError) else f"{type(error).__name__}: {error}"
+        message = str(error) if isinstance(error, Fault | GpulabError) else _explained(error)
         if now.tuner:
-            message += f"\nThe configuration: {', '.join(f'{k}={v}' for k, v in call.constants.items())}."
+            message += f"\nThe configuration: {listed(call.constants)}."
         finding = Finding(kind, *own_line(error), message)
         raise KernelError(_describe(finding, kernel), emulator_report.Report((finding,))) from None
 
 
+def _explained(error: Exception) -> str:
+    said = f"{type(error).__name__}: {error}"
+    advice = advice_for(said, line_text(*own_line(error)))
+    headline = said.splitlines()[0] if advice else said  # torch goes on to list every signature that it has
+    return "\n".join(filter(None, [headline, blocks_on_line(error), advice]))
+
+
 def _describe(finding: Finding, kernel: Any) -> str:
-    """A notebook's cell is no file, but Python remembers its lines."""
     if finding.file and finding.line and not Path(finding.file).is_file():
-        text = traceback.FrameSummary(finding.file, finding.line, "").line
+        text = line_text(finding.file, finding.line)
         return f"{finding.kind} in {kernel.__name__}, at line {finding.line} of its cell\n    {text}\n{finding.message}"
     return finding.describe()
 

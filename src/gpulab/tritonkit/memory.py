@@ -155,9 +155,9 @@ class Memory:
         distances = active - region.base
         if low < region.base or high + dtype.itemsize > region.base + region.extent * region.itemsize:
             outside = (distances < 0) | (distances + dtype.itemsize > region.extent * region.itemsize)
-            raise self._outside(op, region, distances[outside][0] // region.itemsize, bool(mask.all()))
+            raise self._outside(op, region, distances[outside][0] // region.itemsize, mask)
         if region.own is not None and not (own := region.own[distances // region.itemsize]).all():
-            raise self._outside(op, region, distances[own.argmin()] // region.itemsize, bool(mask.all()))
+            raise self._outside(op, region, distances[own.argmin()] // region.itemsize, mask)
         if dtype.itemsize != region.itemsize and ((active | distances) % dtype.itemsize).any():
             raise Fault(
                 "misaligned", f"{self._who()} {_VERBS[op]} {region.name} between two {dtype.itemsize}-byte steps."
@@ -167,14 +167,16 @@ class Memory:
             self.launch.accesses.append(Access(self.program, op, region.name, offsets, mask))
         return [(region, mask, distances // dtype.itemsize)]
 
-    def _outside(self, op: str, region: Region, offset: int, unmasked: bool) -> Fault:
+    def _outside(self, op: str, region: Region, offset: int, mask: NDArray[Any]) -> Fault:
         if 0 <= offset < region.extent:
             where = f"which lies in a gap of this view, of shape {region.shape} and strides {region.strides}"
             advice = "Step from row to row by the stride, and mask the columns past the last."
         else:
             shape = f", of shape {region.shape}" if len(region.shape) > 1 else ""
             where = f"but {region.name} spans {region.extent:,} element{'s' * (region.extent != 1)}{shape}"
-            advice = "Give it a mask, and check the offsets." if unmasked else "Check the mask and the offsets."
+            advice = "Give it a mask, and check the offsets." if mask.all() else "Check the mask and the offsets."
+        if mask.ndim > 2 >= len(region.shape):
+            advice += f" The pointers have the shape {mask.shape}: was None added to what was a column or row already?"
         return Fault("out-of-bounds", f"{self._who()} {_VERBS[op]} {region.name}[{offset}], {where}. {advice}")
 
     def _order(

@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from gpulab.tritonkit import private
-from gpulab.tritonkit.launching import own_line
+from gpulab.tritonkit.blame import own_line
 from gpulab.tritonkit.memory import Memory
 from gpulab.tritonkit.numbers import POISON
 

@@ -46,6 +46,10 @@ class _Rewriter(ast.NodeTransformer):
         later = [ast.Lambda(_parameters(), value) for value in node.values]
         return _helper("both" if isinstance(node.op, ast.And) else "either", *later)
 
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        return ast.copy_location(_helper("chained"), node) if len(node.ops) > 1 else node
+
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
         return _helper("negation", node.operand) if isinstance(node.op, ast.Not) else node

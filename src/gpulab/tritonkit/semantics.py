@@ -59,8 +59,18 @@ class Semantics:
     def negation(self, value: Any) -> Any:
         return value == 0 if isinstance(value, tl.tensor) else not value
 
+    def chained(self) -> None:
+        raise Fault(
+            "compile-error",
+            "Triton has no chained comparisons. And & binds more tightly than <, so write (a < b) & (c < d), "
+            "with the brackets.",
+        )
+
     def extreme(self, function: Any, *values: Any, **options: Any) -> Any:
         if function in (builtins.min, builtins.max) and any(isinstance(value, tl.tensor) for value in values):
+            if len(values) == 1:
+                name = function.__name__
+                raise Fault("compile-error", f"In a kernel, {name} compares two values. tl.{name} reduces a block.")
             return reduce(tl.minimum if function is builtins.min else tl.maximum, values)
         return function(*values, **options)
 
