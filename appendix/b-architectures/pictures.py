@@ -1,16 +1,10 @@
 """The pictures of appendix B."""
 
-from matplotlib.patches import Rectangle
-
 from gpulab.machine.architectures import architecture
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREY, ORANGE, PALE, SKY, new_figure
 
 PAIR = (architecture("gfx1100"), architecture("gfx942"))
-
-
-def _box(axes, x, y, width, height, colour, text=""):
-    axes.add_patch(Rectangle((x, y), width, height, facecolor=colour, edgecolor="white"))
-    axes.text(x + width / 2, y + height / 2, text, ha="center", va="center", size=9)
 
 
 def four_simds():
@@ -19,13 +13,13 @@ def four_simds():
     for axes, arch in zip(figure.subplots(1, 2), PAIR, strict=True):
         units, width = 4 // arch.simds_per_cu, arch.simds_per_cu
         for unit in range(units):
-            _box(axes, unit * width + 0.03, 1, width - 0.06, 2.3, PALE)
+            box(axes, unit * width + 0.03, 1, width - 0.06, 2.3, PALE)
             axes.text((unit + 0.5) * width, 3.08, "compute unit", ha="center", va="center", color=GREY)
         for simd in range(4):
             text = f"SIMD\n\nholds up to\n{arch.waves_per_simd} waves of\n{arch.wave_size} lanes"
-            _box(axes, simd + 0.08, 1.12, 0.84, 1.72, SKY, text)
+            box(axes, simd + 0.08, 1.12, 0.84, 1.72, SKY, text)
         kib = arch.lds_bytes // 1024
-        _box(axes, 0.03, 0.2, 3.94, 0.65, ORANGE, f"LDS: {units * kib} KiB, of which one block may use {kib}")
+        box(axes, 0.03, 0.2, 3.94, 0.65, ORANGE, f"LDS: {units * kib} KiB, of which one block may use {kib}")
         whole = "workgroup processor" if units > 1 else "compute unit"
         count = f"{arch.card}: {arch.compute_units // units} of these"
         axes.set_title(f"{arch.family} ({arch.name}): one {whole}\n{count}", size=11)
@@ -41,7 +35,7 @@ def block_as_waves(threads):
         for thread in range(waves * arch.wave_size):
             wave, lane = divmod(thread, arch.wave_size)
             colour = BLUE if thread < threads else ORANGE
-            axes.add_patch(Rectangle((lane, wave), 1, 0.8, facecolor=colour, edgecolor="white", linewidth=0.5))
+            box(axes, lane, wave, 1, 0.8, colour, linewidth=0.5)
         for wave in range(waves):
             axes.text(-0.5, wave + 0.4, f"wave {wave}", ha="right", va="center", size=9, color=GREY)
         axes.set_title(f"{arch.name}: {waves * arch.wave_size - threads} lanes idle", size=11)

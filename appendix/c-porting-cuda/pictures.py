@@ -1,7 +1,6 @@
 """The picture of appendix C."""
 
-from matplotlib.patches import Rectangle
-
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREY, ORANGE, RED, new_figure
 
 
@@ -14,7 +13,7 @@ def broadcast(wave_size, width):
     for thread in range(64):
         sender = thread // group * group
         for y, row in ((1, thread // 32), (2.6, sender // 32)):
-            axes.add_patch(Rectangle((thread, y), 1, 0.6, facecolor=colours[row], edgecolor="white"))
+            box(axes, thread, y, 1, 0.6, colours[row])
         axes.plot([sender + 0.5, thread + 0.5], [1.6, 2.6], color=colours[sender // 32], linewidth=0.5, alpha=0.6)
     for wave, first in enumerate(range(0, 64, wave_size)):
         axes.plot([first + 0.3, first + wave_size - 0.3], [0.45, 0.45], color="black")

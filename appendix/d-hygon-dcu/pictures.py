@@ -1,7 +1,6 @@
 """The picture of appendix D."""
 
-from matplotlib.patches import Rectangle
-
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREY, ORANGE, PALE, new_figure
 
 
@@ -12,7 +11,7 @@ def lost_votes():
         axes.text(-0.7, row + 0.35, f"a wave of {lanes}", ha="right", va="center")
         for lane in range(lanes):
             colour = PALE if lane % 2 == 0 else BLUE if lane < 32 else ORANGE
-            axes.add_patch(Rectangle((lane, row), 1, 0.7, facecolor=colour, edgecolor="white"))
+            box(axes, lane, row, 1, 0.7, colour)
     for lane in (0, 31, 63):
         axes.text(lane + 0.5, 1.95, lane, ha="center", va="center", color=GREY, size=9)
     axes.text(-0.7, 1.95, "lane", ha="right", va="center", color=GREY, size=9)

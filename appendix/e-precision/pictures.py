@@ -5,8 +5,8 @@ import math
 import numpy as np
 import torch
 from formats import FORMATS
-from matplotlib.patches import Rectangle
 
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREEN, GREY, ORANGE, PALE, PALETTE, RED, SKY, new_figure
 
 _LINES = [("-", "o"), ("--", "s"), (":", "^"), ("-.", "x")]
@@ -17,7 +17,7 @@ def _draw_bits(axes, row, name, bits, stored):
     form = FORMATS[name]
     for place, bit in enumerate(bits):
         colour = PALE if place == 0 else ORANGE if place <= form.exponent_bits else SKY
-        axes.add_patch(Rectangle((place, row), 1, 0.5, facecolor=colour, edgecolor="white", linewidth=1.5))
+        box(axes, place, row, 1, 0.5, colour, linewidth=1.5)
         axes.text(place + 0.5, row + 0.26, bit, ha="center", va="center", family="monospace")
     axes.text(-0.4, row + 0.26, name, ha="right", va="center", weight="bold")
     exponent, fraction = int(bits[1 : 1 + form.exponent_bits], 2), int(bits[1 + form.exponent_bits :], 2)

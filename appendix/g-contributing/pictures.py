@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from matplotlib.patches import Rectangle
-
 from gpulab.machine.architectures import architecture
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREY, ORANGE, new_figure
 
 
@@ -20,7 +19,7 @@ def padding(pad):
         banks, stacked = architecture(arch).banks, Counter()
         for bank in banks_of_group(arch, pad):
             colour = ORANGE if stacked[bank] else BLUE
-            axes.add_patch(Rectangle((bank - 0.5, stacked[bank]), 1, 1, facecolor=colour, edgecolor="white"))
+            box(axes, bank - 0.5, stacked[bank], 1, 1, colour)
             stacked[bank] += 1
         passes = max(stacked.values())
         axes.set_title(f"{arch}, PAD = {pad}: {passes} pass{'es' * (passes > 1)}")

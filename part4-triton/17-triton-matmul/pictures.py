@@ -2,13 +2,9 @@
 
 import numpy as np
 from matplotlib.colors import to_rgba
-from matplotlib.patches import Rectangle
 
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREEN, GREY, ORANGE, PALE, PALETTE, RED, SKY, new_figure
-
-
-def _box(axes, x, y, width, height, colour, edge="white", **style):
-    axes.add_patch(Rectangle((x, y), width, height, facecolor=colour, edgecolor=edge, **style))
 
 
 def one_program(tile_row, tile_col, turn):
@@ -24,13 +20,13 @@ def one_program(tile_row, tile_col, turn):
         ("out: m x n", (0, 0), (m, n), (rows, cols), (rows, cols), ORANGE),
     ]:
         for i, j in np.ndindex(height, width):
-            _box(axes, x + j, y + i, 1, 1, to_rgba(colour, 0.25) if i in strip[0] and j in strip[1] else PALE)
+            box(axes, x + j, y + i, 1, 1, to_rgba(colour, 0.25) if i in strip[0] and j in strip[1] else PALE)
         for i in now[0]:
             for j in now[1]:
                 if i < height and j < width:
-                    _box(axes, x + j, y + i, 1, 1, colour)
+                    box(axes, x + j, y + i, 1, 1, colour)
                 else:
-                    _box(axes, x + j, y + i, 1, 1, "white", RED, hatch="////", linewidth=0.5)
+                    box(axes, x + j, y + i, 1, 1, "white", edge=RED, hatch="////", linewidth=0.5)
         axes.text(x, y - 0.25, name, family="monospace")
     key = "strong: this turn's tiles\npale: the other turns\nhatched: masked off"
     axes.text(-k - gap, -k + 1, key, va="center", color=GREY, linespacing=1.8)
@@ -50,7 +46,7 @@ def stages():
                 (start, turn % count, 2, SKY, f"load {turn}"),
                 (start + 2, 3.3, 1, ORANGE, f"dot {turn}"),
             ]:
-                _box(axes, x, y, width, 0.9, colour)
+                box(axes, x, y, width, 0.9, colour)
                 axes.text(x + width / 2, y + 0.48, text, ha="center", va="center", size=9)
         axes.set_title(f"num_stages = {count}", loc="left", family="monospace", size=10)
         axes.set_yticks([0.45 * count, 3.75], ["memory", "matrix cores"])
@@ -73,12 +69,12 @@ def tile_order(group, running):
     ):
         rows, cols = (set(along) for along in zip(*tiles[:running], strict=True))
         for program, (row, col) in enumerate(tiles):
-            _box(axes, col, row, 1, 1, ORANGE if program < running else PALE)
+            box(axes, col, row, 1, 1, ORANGE if program < running else PALE)
             shade = "black" if program < running else GREY
             axes.text(col + 0.5, row + 0.55, program, ha="center", va="center", size=8, color=shade)
         for i in range(side):
-            _box(axes, -3.5, i, 3, 1, BLUE if i in rows else PALE)
-            _box(axes, i, -3.5, 1, 3, GREEN if i in cols else PALE)
+            box(axes, -3.5, i, 3, 1, BLUE if i in rows else PALE)
+            box(axes, i, -3.5, 1, 3, GREEN if i in cols else PALE)
         axes.text(-2, -0.3, "a", ha="center", family="monospace")
         axes.text(-0.3, -2, "b", ha="right", va="center", family="monospace")
         axes.set_title(f"{name}: {len(rows)} + {len(cols)} = {len(rows) + len(cols)} strips")

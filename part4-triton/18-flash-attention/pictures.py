@@ -1,15 +1,10 @@
 """The pictures of chapter 18."""
 
 import numpy as np
-from matplotlib.patches import Patch, Rectangle
+from matplotlib.patches import Patch
 
+from gpulab.notebook.boxes import box
 from gpulab.notebook.figures import BLUE, GREEN, GREY, ORANGE, PALE, PURPLE, SKY, new_figure
-
-
-def _box(axes, x, y, width, height, colour, text="", edge="white", size=10, **style):
-    axes.add_patch(Rectangle((x, y), width, height, facecolor=colour, edgecolor=edge, **style))
-    if text:
-        axes.text(x + width / 2, y + height / 2, text, ha="center", va="center", size=size)
 
 
 def _bare(axes, width, height, left=0.0, top=0.0, aspect="equal"):
@@ -30,7 +25,7 @@ def one_turn():
         ("v", "keys x D\nhalf", 3, 2, PALE, "adds\nto", 1.3),
         ("total", "queries x D\nfloat32", 3, 2, SKY, "", 0),
     ]:
-        _box(axes, x, -height / 2, width, height, colour, name)
+        box(axes, x, -height / 2, width, height, colour, name, size=10)
         axes.text(x + width / 2, 1.7, shape, ha="center", va="top", color=GREY, size=9)
         axes.text(x + width + pause / 2, 0, then, ha="center", va="center")
         x += width + pause
@@ -51,7 +46,7 @@ def causal_tiles(queries, keys):
             tile = visible[row : row + 4, key : key + 4]
             colour = SKY if tile.all() and tile.shape[1] == 4 else ORANGE if tile.any() else PALE
             counts[colour] += 1
-            _box(axes, key, row, 4, 4, colour, linewidth=2)
+            box(axes, key, row, 4, 4, colour, linewidth=2)
         axes.text(-0.4, row + 2, f"program {row // 4}", ha="right", va="center")
     rows, columns = visible.nonzero()
     axes.scatter(columns + 0.5, rows + 0.5, s=9, color="black")
@@ -68,10 +63,10 @@ def grouped_heads():
     axes = figure.subplots()
     colours = SKY, ORANGE, PURPLE
     for head in range(9):
-        _box(axes, head + 0.08, 0, 0.84, 0.7, colours[head // 3], str(head))
+        box(axes, head + 0.08, 0, 0.84, 0.7, colours[head // 3], head, size=10)
         axes.plot([head + 0.5, head // 3 * 3 + 1.5], [0.7, 1.5], color=GREY, linewidth=1, zorder=0)
     for kv_head, colour in enumerate(colours):
-        _box(axes, 3 * kv_head + 1.08, 1.5, 0.84, 0.7, colour, str(kv_head))
+        box(axes, 3 * kv_head + 1.08, 1.5, 0.84, 0.7, colour, kv_head, size=10)
     axes.text(-0.15, 0.35, "heads of q", ha="right", va="center")
     axes.text(-0.15, 1.85, "heads of k and v", ha="right", va="center")
     axes.set_title("kv_head = head // group", family="monospace")
@@ -86,13 +81,13 @@ def two_walks():
     for axes, across in zip(figure.subplots(1, 2), (True, False), strict=True):
         for row, key in np.ndindex(side, side):
             mine = key <= row and (row if across else key) == own - (not across)
-            _box(axes, key, row, 1, 1, ORANGE if mine else SKY if key <= row else PALE, linewidth=2)
+            box(axes, key, row, 1, 1, ORANGE if mine else SKY if key <= row else PALE, linewidth=2)
         start, end = (
             ((0.3, own + 0.5), (own + 0.7, own + 0.5)) if across else ((own - 0.5, own - 0.7), (own - 0.5, 5.7))
         )
         axes.annotate("", end, start, arrowprops={"arrowstyle": "->", "linewidth": 2})
         place = (side + 0.2, own) if across else (own - 1, side + 0.2)
-        _box(axes, *place, 1, 1, "white", "dq" if across else "dk\ndv", GREEN, linewidth=2)
+        box(axes, *place, 1, 1, "white", "dq" if across else "dk\ndv", size=10, edge=GREEN, linewidth=2)
         axes.text(0, -0.15, "keys →", color=GREY)
         axes.text(-0.1, 0, "← queries", color=GREY, rotation=90, ha="right", va="top")
         axes.set_title("query_gradients: a sum along a row" if across else "key_gradients: sums down a column", size=11)
@@ -106,13 +101,13 @@ def decode_parts(length, parts):
     share = -(-length // (parts * block)) * block
     figure = new_figure(9.5, 1.5 + 0.32 * parts)
     axes = figure.subplots()
-    _box(axes, 0, 0, length, 0.9, SKY, "keys" if length > 40 else "")
-    _box(axes, length, 0, capacity - length, 0.9, PALE, "not yet written" if length < 420 else "")
+    box(axes, 0, 0, length, 0.9, SKY, "keys" if length > 40 else "", size=10)
+    box(axes, length, 0, capacity - length, 0.9, PALE, "not yet written" if length < 420 else "", size=10)
     axes.text(-6, 0.45, "the cache", ha="right", va="center")
     for part in range(parts):
         starts, y = range(part * share, min((part + 1) * share, length), block), part + 1.3
         for start in starts:
-            _box(axes, start, y, min(block, length - start), 0.8, BLUE)
+            box(axes, start, y, min(block, length - start), 0.8, BLUE)
         axes.text(-6, y + 0.4, f"part {part}", ha="right", va="center")
         if not starts:
             axes.text(0, y + 0.4, "no keys: its log-sum-exp is −∞", va="center", color=GREY)

@@ -3,28 +3,24 @@
 import copy
 from functools import cache
 
-from torch.utils._python_dispatch import TorchDispatchMode
-
 from gpulab import tritonkit
+from gpulab.tritonkit.private import TorchWatcher
 
 from .choosing import SPACE, search
 
 
-class Operations(TorchDispatchMode):
-    """Counts torch's operations, except those that only allocate or make a view. Nearly all are one launch."""
-
-    count = 0
-
-    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
-        free = operation.is_view or any(word in operation.name() for word in ("empty", "_unsafe_view", "set_"))
-        self.count += not free
-        return operation(*args, **(kwargs or {}))
-
-
 def launches(call):
-    with tritonkit.watch() as report, Operations() as operations:
+    """Triton's, and torch's operations except those that only allocate or make a view. Nearly all are one launch."""
+    operations = []
+
+    def note(name, is_view, operands, written, run):
+        if not (is_view or any(word in name for word in ("empty", "_unsafe_view", "set_"))):
+            operations.append(name)
+        return run()
+
+    with tritonkit.watch() as report, TorchWatcher(note):
         call()
-    return operations.count + report.total("launches")
+    return len(operations) + report.total("launches")
 
 
 def first_layer(model):
