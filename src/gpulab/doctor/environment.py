@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gpulab.errors import GpulabError
-from gpulab.hip.toolchains import TOOLCHAINS, compiler_release
+from gpulab.hip.toolchains import compiler_release, toolchain_for
 from gpulab.machine.gpu import system_path
 from gpulab.machine.process import run_child
 from gpulab.machine.targets import Target
@@ -63,7 +63,7 @@ def _rocm() -> str:
 
 def _compiler(target: Target) -> str:
     try:
-        return compiler_release(TOOLCHAINS[target.name])
+        return compiler_release(toolchain_for(target.name))
     except GpulabError:
         return NONE
 

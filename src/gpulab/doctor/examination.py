@@ -41,7 +41,7 @@ def examine(asked: str | None = None) -> Examination:
     if name == "nvidia" and target.gpu:
         gpus.append(target.gpu)
 
-    checks += [software.torch_check(name), software.cpp_headers()]
+    checks += [software.torch_check(name), software.cpp_headers(name)]
     if name == "amd" and target.gpu:
         checks.append(software.device_packages(target.arch))
     if name != "cpu":

@@ -6,6 +6,7 @@ from pathlib import Path
 from gpulab.doctor.check import Check, judged
 from gpulab.doctor.environment import NONE, built_for, package_version, torch_build
 from gpulab.hip.toolchains import TOOLCHAINS, find_compiler
+from gpulab.hip.zig import zig_folder
 from gpulab.machine.gpu import system_path
 
 _ACTIVATE = "Run `source ./activate-rocm.sh` in the course's folder."
@@ -33,9 +34,11 @@ def device_packages(arch: str) -> Check:
     return judged("device packages", missing and f"{missing} not installed, so kernels are missing", fix, f"for {arch}")
 
 
-def cpp_headers() -> Check:
+def cpp_headers(target_name: str = "amd") -> Check:
     """hipcc's clang takes the headers of the newest GCC that it finds, installed or not."""
     if not find_compiler(TOOLCHAINS["cpu"]):
+        if target_name == "cpu" and zig_folder():
+            return Check("C++ headers", True, "ziglang's, since g++ is not installed")
         return Check("C++ headers", False, "g++ is not installed", "Run `sudo apt install build-essential`.")
     versions = [
         int(gcc.parent.name) for gcc in system_path("usr/lib/gcc").glob("*/*/crtbegin.o") if gcc.parent.name.isdigit()

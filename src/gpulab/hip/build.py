@@ -8,7 +8,7 @@ from gpulab.hip import exports
 from gpulab.hip.cache import cached, digest
 from gpulab.hip.emulator import compile as emulator
 from gpulab.hip.sources import with_includes
-from gpulab.hip.toolchains import TOOLCHAINS, identity, invoke
+from gpulab.hip.toolchains import identity, invoke, toolchain_for
 from gpulab.machine.targets import Target
 
 
@@ -20,7 +20,7 @@ def build_library(
     source: Path, target: Target, flags: Sequence[str] = (), functions: Sequence[str] | None = None
 ) -> Path:
     """A library that exports `functions`, or else every `extern "C"` function of the source."""
-    toolchain = TOOLCHAINS[target.name]
+    toolchain = toolchain_for(target.name)
 
     def unit(folder: Path) -> str:
         if functions is not None:
@@ -57,7 +57,7 @@ def _build(
     extra: Sequence[str | bytes] = (),
 ) -> Path:
     """The source is compiled through a unit that includes it, so its name and suffix do not matter."""
-    toolchain = TOOLCHAINS[target.name]
+    toolchain = toolchain_for(target.name)
     flags, folders = absolute_flags(flags), include_folders(flags)
     link_flags = toolchain.library_flags if product.endswith(".so") else ()
     if not target.gpu:

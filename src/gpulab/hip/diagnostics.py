@@ -17,7 +17,7 @@ _UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([^'\n]+)")
 _MOST_SHOWN = 3
 
 _ADVICE = {
-    r"warpSize.* constant|constant.*warpSize|variable length array": (
+    r"warpSize.* constant|constant.*\n?.*warpSize|variable length array": (
         "An array's size must be known at compile time, and since ROCm 7 warpSize is not. "
         "Size the array for the largest case."
     ),
@@ -25,7 +25,7 @@ _ADVICE = {
         "That name exists only in device code, so a function that uses it needs __device__ or __global__. "
         "The host learns the wave size from hipDeviceGetAttribute(&size, hipDeviceAttributeWarpSize, 0)."
     ),
-    r"stray '\\[23]\d\d'|extended character|'[^'\n]*[\uff01-\uff5e\u2018-\u201d][^'\n]*'": (
+    r"stray '\\[23]\d\d'|extended character|character <U\+|'[^'\n]*[\uff01-\uff5e\u2018-\u201d][^'\n]*'": (
         "This line holds a non-ASCII character outside a comment, such as a full-width ; or a curly quote."
     ),
 }

@@ -5,12 +5,13 @@ import shutil
 import sysconfig
 import tempfile
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from gpulab.errors import GpulabError
 from gpulab.hip.diagnostics import CompileError, Diagnostic, compile_error
+from gpulab.hip.zig import system_flags, zig_folder
 from gpulab.machine.process import run_child
 from gpulab.troubleshooting import advice
 
@@ -29,6 +30,7 @@ class Toolchain:
     preprocess_flags: tuple[str, ...]
     headers: Path | None  # our own hip/hip_runtime.h
     variables: tuple[str, ...]  # those of the environment that change what it builds
+    subcommand: tuple[str, ...] = ()
 
 
 TOOLCHAINS = {
@@ -72,6 +74,21 @@ TOOLCHAINS = {
 }
 
 
+def toolchain_for(target_name: str) -> Toolchain:
+    """Where there is no g++, ziglang's clang builds for the emulator."""
+    usual = TOOLCHAINS[target_name]
+    if target_name != "cpu" or find_compiler(usual) or not (folder := zig_folder()):
+        return usual
+    flags = (*usual.flags, "-Qunused-arguments", *system_flags(folder))
+    return replace(
+        usual, compiler=str(folder / "zig"), subcommand=("clang",), flags=flags, preprocess_flags=("-E", "-x", "c++")
+    )
+
+
+def _is_emulators(toolchain: Toolchain) -> bool:
+    return toolchain.headers == TOOLCHAINS["cpu"].headers
+
+
 def find_compiler(toolchain: Toolchain) -> str | None:
     folders = [os.environ.get("PATH", ""), *map(os.path.expandvars, toolchain.homes)]
     return shutil.which(toolchain.compiler, path=os.pathsep.join(folders))
@@ -80,13 +97,13 @@ def find_compiler(toolchain: Toolchain) -> str | None:
 def require_compiler(toolchain: Toolchain) -> str:
     if path := find_compiler(toolchain):
         return path
-    way_out = "" if toolchain is TOOLCHAINS["cpu"] else " To use the emulator instead, set GPULAB_TARGET=cpu."
+    way_out = "" if _is_emulators(toolchain) else " To use the emulator instead, set GPULAB_TARGET=cpu."
     raise GpulabError(f"{toolchain.compiler} was not found. {toolchain.install}{way_out}")
 
 
 def compiler_version(toolchain: Toolchain) -> str:
     path = require_compiler(toolchain)
-    return _version(path, os.stat(path).st_mtime_ns)
+    return _version(path, toolchain.subcommand, os.stat(path).st_mtime_ns)
 
 
 def compiler_release(toolchain: Toolchain) -> str:
@@ -96,9 +113,9 @@ def compiler_release(toolchain: Toolchain) -> str:
 
 
 @cache
-def _version(compiler: str, _modified: int) -> str:
+def _version(compiler: str, subcommand: tuple[str, ...], _modified: int) -> str:
     with tempfile.TemporaryDirectory() as scratch:
-        finished = run_child([compiler, "--version"], scratch=Path(scratch), seconds=COMPILE_SECONDS)
+        finished = run_child([compiler, *subcommand, "--version"], scratch=Path(scratch), seconds=COMPILE_SECONDS)
     if finished.exit_code:
         raise GpulabError(f"`{compiler} --version` {finished.ending}:\n{finished.stderr.strip()}")
     return finished.stdout.strip()
@@ -125,14 +142,15 @@ def invoke(
     arch: str = "",
 ) -> None:
     """Run the compiler in `folder`. Errors are placed in `sources`, the user's own files."""
-    command = [require_compiler(toolchain), *(flag.format(arch=arch) for flag in toolchain.flags)]
+    command = [require_compiler(toolchain), *toolchain.subcommand]
+    if toolchain.headers:
+        command += ["-isystem", str(toolchain.headers)]
+    command += [flag.replace("{arch}", arch) for flag in toolchain.flags]
     libraries = Path(command[0]).parent.parent / "lib"
     if (libraries / "libcudart_static.a").exists():  # nvcc's wheel looks in lib64
         command.append(f"-L{libraries}")
-    if toolchain.headers:
-        command += ["-isystem", str(toolchain.headers)]
     # English messages with plain quotes. hipcc may be a Python script, which an ASCII locale would break.
-    env = {"LC_ALL": "C"} if toolchain is TOOLCHAINS["cpu"] else {"LANGUAGE": "en"}
+    env = {"LC_ALL": "C"} if _is_emulators(toolchain) else {"LANGUAGE": "en"}
     finished = run_child(
         [*command, *arguments],
         scratch=folder,
@@ -145,6 +163,6 @@ def invoke(
     if finished.exit_code:
         log = finished.stderr + finished.stdout
         error = compile_error(log, sources)
-        if toolchain is not TOOLCHAINS["cpu"] and (cause := advice(f"{toolchain.compiler} {arch}\n{log}")):
+        if not _is_emulators(toolchain) and (cause := advice(f"{toolchain.compiler} {arch}\n{log}")):
             error = CompileError([*error.diagnostics, Diagnostic(cause)], log)
         raise error

@@ -8,12 +8,12 @@ from pathlib import Path
 from gpulab.hip import tokens
 from gpulab.hip.cache import cached, digest
 from gpulab.hip.diagnostics import CompileError
+from gpulab.hip.emulator import zig_linker
 from gpulab.hip.emulator.rewrite import rewrite
 from gpulab.hip.emulator.support import with_feature_names
-from gpulab.hip.toolchains import TOOLCHAINS, identity, invoke
+from gpulab.hip.toolchains import TOOLCHAINS, identity, invoke, toolchain_for
 
 _HERE = Path(__file__).parent
-_TOOLCHAIN = TOOLCHAINS["cpu"]
 # Marking the code as fit for shadow stacks would be wrong: fibers switch stacks.
 _PLAIN = ["-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE"]
 _RUNTIME_FLAGS = ["-O2", "-fvisibility=hidden", "-fno-exceptions", "-mpopcnt", "-fomit-frame-pointer", *_PLAIN]
@@ -21,27 +21,42 @@ _HOOK_FLAGS = [
     "-O0",  # an optimiser would drop, merge and narrow the accesses that we are here to see
     "-g1",
     "-fsanitize=thread",
+    "-fno-semantic-interposition",
+    "-Werror=return-type",
+    "-Wno-narrowing",
+    *_PLAIN,
+]
+_GCC_HOOK_FLAGS = [
     "--param=tsan-distinguish-volatile=1",
     "-fsanitize-coverage=trace-pc",
-    "-fno-semantic-interposition",
     "-fno-gnu-unique",  # or libraries in one process would share the __shared__ arrays of inline functions
     "-fno-diagnostics-show-caret",
     "-fmax-errors=10",
     "-Werror=vla",
-    "-Werror=return-type",
-    "-Wno-narrowing",
-    *_PLAIN,
+]
+_CLANG_HOOK_FLAGS = [
+    *("-mllvm", "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write"),
+    "-fsanitize-coverage=bb,no-prune,trace-pc",
+    "-fno-caret-diagnostics",
+    "-ferror-limit=10",
+    "-Werror=vla-cxx-extension",
+    "-gdwarf-4",
 ]
 
 
 def _runtime_key() -> str:
     sources = sorted((_HERE / "runtime").iterdir())
-    return digest([*identity(_TOOLCHAIN), *_RUNTIME_FLAGS, *(path.read_bytes() for path in sources)])
+    return digest([*identity(toolchain_for("cpu")), *_RUNTIME_FLAGS, *(path.read_bytes() for path in sources)])
 
 
 def version() -> str:
     """Changes whenever the emulator would build something different from the same source."""
-    steps = [Path(__file__), *sorted((_HERE / "rewrite").glob("*.py")), Path(tokens.__file__)]
+    steps = [
+        Path(__file__),
+        *sorted((_HERE / "rewrite").glob("*.py")),
+        Path(tokens.__file__),
+        Path(zig_linker.__file__),
+    ]
     return digest([str(_HERE), _runtime_key(), *(path.read_bytes() for path in steps)])
 
 
@@ -53,9 +68,14 @@ def architecture_flags(arch: str, contents: Collection[bytes]) -> list[str]:
 
 
 def runtime_object() -> Path:
+    """Also builds whatever else every link needs."""
+    toolchain = toolchain_for("cpu")
+    if toolchain is not TOOLCHAINS["cpu"]:
+        zig_linker.libraries(toolchain)
+
     def build(folder: Path) -> None:
         arguments = [*_RUNTIME_FLAGS, "-c", str(_HERE / "runtime" / "runtime.cpp"), "-o", "runtime.o"]
-        invoke(_TOOLCHAIN, arguments, folder, [])
+        invoke(toolchain, arguments, folder, [])
 
     return cached(_runtime_key, "runtime.o", build)
 
@@ -68,12 +88,18 @@ def compile_unit(
     link_flags: Sequence[str],
     sources: Collection[Path],
 ) -> None:
-    preprocessed = folder / "unit.ii"
+    toolchain, preprocessed = toolchain_for("cpu"), folder / "unit.ii"
+    is_gcc = toolchain is TOOLCHAINS["cpu"]
+    hooks = [*_HOOK_FLAGS, *(_GCC_HOOK_FLAGS if is_gcc else _CLANG_HOOK_FLAGS)]
     try:
-        invoke(_TOOLCHAIN, [*_TOOLCHAIN.preprocess_flags, *flags, unit, "-o", "unit.ii"], folder, sources)
+        invoke(toolchain, [*toolchain.preprocess_flags, *flags, unit, "-o", "unit.ii"], folder, sources)
         preprocessed.write_bytes(os.fsencode(rewrite(os.fsdecode(preprocessed.read_bytes()))))
-        invoke(_TOOLCHAIN, [*flags, *_HOOK_FLAGS, "-c", "unit.ii", "-o", "unit.o"], folder, sources)
+        invoke(toolchain, [*flags, *hooks, "-c", "unit.ii", "-o", "unit.o"], folder, sources)
     except CompileError as error:
         raise with_feature_names(error) from None
     # The runtime comes first, so that it starts before the program's own globals and ends after them.
-    invoke(_TOOLCHAIN, [*link_flags, runtime_object(), "unit.o", *flags, "-o", product], folder, sources)
+    objects = [runtime_object(), Path("unit.o")]
+    if is_gcc:
+        invoke(toolchain, [*link_flags, *objects, *flags, "-o", product], folder, sources)
+    else:
+        zig_linker.link(toolchain, objects, product, folder, sources)

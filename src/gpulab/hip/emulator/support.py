@@ -1,11 +1,14 @@
-"""Names the HIP features that the emulator lacks, where g++ would only report an unknown name."""
+"""Names the HIP features that the emulator lacks, where the compiler would only report an unknown name."""
 
 import re
 from dataclasses import replace
 
 from gpulab.hip.diagnostics import CompileError, Diagnostic
 
-_MISSING = re.compile(r"'(\w+)' (?:was not declared|has not been declared|does not name a type)|(\S+): No such file")
+_MISSING = re.compile(
+    r"'(\w+)' (?:was not declared|has not been declared|does not name a type)|(\S+): No such file"  # g++
+    r"|(?:undeclared identifier|unknown type name|no template named) '(\w+)'|'(\S+)' file not found"  # clang
+)
 _FEATURES = {
     r"hipGraph|hipStream\w*Capture": "HIP graphs",
     r"cooperative|hipLaunchCooperative": "cooperative groups",
@@ -30,7 +33,7 @@ def with_feature_names(error: CompileError) -> CompileError:
 
 def _named(diagnostic: Diagnostic) -> Diagnostic:
     match = _MISSING.search(diagnostic.message)
-    name = (match[1] or match[2]) if match else ""
+    name = "".join(match.groups("")) if match else ""
     for pattern, feature in _FEATURES.items():
         if re.search(pattern, name):
             return replace(diagnostic, message=f"{name}: {unsupported(feature)}")

@@ -4,35 +4,20 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from gpulab.errors import GpulabError
 from gpulab.hip.cache import cached, digest
 from gpulab.hip.diagnostics import CompileError, Diagnostic, compile_error
 from gpulab.hip.toolchains import COMPILE_SECONDS
+from gpulab.hip.zig import package_folder, system_flags, zig_folder
 from gpulab.machine.architectures import DEFAULT_ARCH, wave_size_of
 from gpulab.machine.process import run_child
 
 _INCLUDE = Path(__file__).with_name("include")
-# ziglang's own C and C++ libraries, so that nothing depends on the machine's, configured as `zig c++` does it.
-_SYSTEM_FOLDERS = (
-    "libcxx/include",
-    "libcxxabi/include",
-    "include",
-    *(f"libc/include/{name}" for name in ("x86-linux-gnu", "generic-glibc", "x86-linux-any", "any-linux-any")),
-)
-_LIBCXX_SETTINGS = (
-    *("ABI_VERSION=1", "ABI_NAMESPACE=__1", "PSTL_BACKEND_SERIAL", "DISABLE_VISIBILITY_ANNOTATIONS"),
-    *(f"HAS_{part}=1" for part in ("THREADS", "MONOTONIC_CLOCK", "TERMINAL", "FILESYSTEM", "RANDOM_DEVICE")),
-    *(f"HAS_{part}=1" for part in ("LOCALIZATION", "UNICODE", "WIDE_CHARACTERS", "TIME_ZONE_DATABASE")),
-    *("HAS_MUSL_LIBC=0", "HAS_VENDOR_AVAILABILITY_ANNOTATIONS=0", "HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE"),
-    "ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
-)
 _FLAGS = (
-    *("--target=x86_64-linux-gnu", "-x", "hip", "-std=c++17", "-O3", "-nogpuinc", "-nogpulib", "-nostdinc"),
-    *("-D__HIP_PLATFORM_AMD__", "-D__GLIBC_MINOR__=31", "-fuse-cuid=none", "-munsafe-fp-atomics"),
-    *(f"-D_LIBCPP_{setting}" for setting in _LIBCXX_SETTINGS),
+    *("-x", "hip", "-std=c++17", "-O3", "-nogpuinc", "-nogpulib"),
+    *("-D__HIP_PLATFORM_AMD__", "-fuse-cuid=none", "-munsafe-fp-atomics"),
 )
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/|^\xef\xbb\xbf", re.DOTALL)
 _LEADING_INCLUDE = re.compile(rb'\s*#\s*(?:pragma\s+once|include\s*(?:<([^>\n]+)>|"([^"\n]+)"))')
@@ -49,15 +34,10 @@ class Installation:
         return [self.amd / "lib" / "ocml.bc", self.amd / "lib" / "ockl.bc"]
 
 
-def _package(name: str) -> Path | None:
-    spec = find_spec(name)  # does not import it
-    return Path(spec.origin).parent if spec and spec.origin else None
-
-
 def missing() -> str | None:
     """What the cross-compiler lacks here, if anything."""
-    zig, triton = _package("ziglang"), _package("triton")
-    if not zig or not (zig / "zig").is_file():
+    zig, triton = zig_folder(), package_folder("triton")
+    if not zig:
         return "the package ziglang is not installed"
     if not triton or not (triton / "backends/amd/include/hip/hip_runtime.h").is_file():
         return "no Triton with AMD's headers is installed"
@@ -67,7 +47,7 @@ def missing() -> str | None:
 
 
 def _installation() -> Installation:
-    zig, triton = _package("ziglang"), _package("triton")
+    zig, triton = zig_folder(), package_folder("triton")
     if missing() or not zig or not triton:
         raise GpulabError(f"There is no AMD cross-compiler here: {missing()}. Run `uv sync` in the course's folder.")
     return Installation(zig, triton / "backends" / "amd")
@@ -78,7 +58,7 @@ def identity() -> str:
     """Everything about the cross-compiler that a build depends on. Precompiled headers also hold file times."""
     found = _installation()
     installed = [found.zig / "zig", found.amd / "include/hip/hip_runtime.h", *found.libraries]
-    own = [Path(__file__), *sorted(_INCLUDE.rglob("*.h"))]
+    own = [Path(__file__), _INCLUDE.parents[1] / "zig.py", *sorted(_INCLUDE.rglob("*.h"))]
     return digest(f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in [*installed, *own])
 
 
@@ -104,9 +84,9 @@ def _clang(arguments: Sequence[str | Path], folder: Path, sources: Collection[Pa
 def _pass_flags(arch: str | None) -> list[str]:
     """For the device pass of `arch`, or with None for the host pass, which is the same for every architecture."""
     found = _installation()
-    folders = [_INCLUDE, found.amd / "include", *(found.zig / "lib" / name for name in _SYSTEM_FOLDERS)]
+    headers = [f"-isystem{_INCLUDE}", f"-isystem{found.amd / 'include'}", *system_flags(found.zig)]
     side = "--cuda-device-only" if arch else "--cuda-host-only"
-    return [*_FLAGS, side, f"--offload-arch={arch or DEFAULT_ARCH}", *(f"-isystem{folder}" for folder in folders)]
+    return [*_FLAGS, side, f"--offload-arch={arch or DEFAULT_ARCH}", *headers]
 
 
 def _constants(arch: str) -> Path:

@@ -184,6 +184,8 @@ void* gpulab_memset(void* to, int byte, size_t bytes) {
 #define HOOKS(bytes, alignment)                                                                         \
   void __tsan_read##bytes(void* p) { touch(p, bytes, alignment, Access::Read, CALLER); }                \
   void __tsan_write##bytes(void* p) { touch(p, bytes, alignment, Access::Write, CALLER); }              \
+  void __tsan_unaligned_read##bytes(void* p) { touch(p, bytes, 1, Access::Read, CALLER); }              \
+  void __tsan_unaligned_write##bytes(void* p) { touch(p, bytes, 1, Access::Write, CALLER); }            \
   void __tsan_volatile_read##bytes(void* p) { touch(p, bytes, alignment, Access::AtomicRead, CALLER); } \
   void __tsan_volatile_write##bytes(void* p) { touch(p, bytes, alignment, volatile_store(), CALLER); }
 
@@ -199,6 +201,17 @@ HOOKS(8, 8)
 HOOKS(16, 8)
 void __tsan_read_range(void* p, size_t bytes) { touch(p, bytes, 1, Access::Read, CALLER); }
 void __tsan_write_range(void* p, size_t bytes) { touch(p, bytes, 1, Access::Write, CALLER); }
+// Only clang calls these three. It does so for every copy of a struct.
+__attribute__((alias("__tsan_memmove"))) void* __tsan_memcpy(void*, const void*, size_t);
+void* __tsan_memmove(void* to, const void* from, size_t bytes) {
+  if (bytes) touch(from, bytes, 1, Access::Read, CALLER), touch(to, bytes, 1, Access::Write, CALLER);
+  return memmove(to, from, bytes);
+}
+void* __tsan_memset(void* to, int byte, size_t bytes) {
+  if (bytes) touch(to, bytes, 1, Access::Write, CALLER);
+  return memset(to, byte, bytes);
+}
+void __tsan_vptr_read(void*) {}
 void __tsan_vptr_update(void*, void*) {}
 void __tsan_init() {}
 }

@@ -20,6 +20,10 @@
   UPDATE(bits, fetch_and, __atomic_fetch_and)                                                                        \
   UPDATE(bits, fetch_or, __atomic_fetch_or)                                                                          \
   UPDATE(bits, fetch_xor, __atomic_fetch_xor)                                                                        \
+  uint##bits##_t __tsan_atomic##bits##_compare_exchange_val(uint##bits##_t* p, uint##bits##_t old,                   \
+                                                            uint##bits##_t value, int, int) {                        \
+    return __sync_val_compare_and_swap(p, old, value);                                                               \
+  }                                                                                                                  \
   COMPARE(bits, compare_exchange_strong)                                                                             \
   COMPARE(bits, compare_exchange_weak)
 

@@ -122,6 +122,8 @@ template <class T>
 GPULAB_INLINE T __ldg(const T* address) {
   return *address;
 }
+#define __builtin_nontemporal_load gpulab_nontemporal_load  // clang has its own
+#define __builtin_nontemporal_store gpulab_nontemporal_store
 template <class T>
 GPULAB_INLINE T __builtin_nontemporal_load(const T* address) {
   return *address;

@@ -2,6 +2,9 @@
 // which survive preprocessing for its sake, and the <<<>>> syntax.
 #pragma once
 
+// First, because libc++ asks about attributes whose names are macros below.
+#include <cstddef>
+
 #define __HIPCC__ 1
 #define __HIP_PLATFORM_AMD__ 1
 #define GPULAB_EMULATOR 1
