@@ -1,29 +1,49 @@
-"""The start page's list of chapters, and the learner's progress."""
+"""The start page's list of chapters, and the learner's progress. Their headings are in English and Chinese."""
 
 import os
+from collections.abc import Iterable, Sequence
 
-from gpulab.course import load_course
+from gpulab.course import Chapter, load_course
 from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import all_exercises
 from gpulab.exercises.verdict import PASSED
-from gpulab.notebook.text import show, show_table
+from gpulab.notebook.text import show
+
+
+def _link(text: str, chapter: Chapter) -> str:
+    return f"[{text}]({os.path.relpath(chapter.notebook)})"
+
+
+def _show_rows(headings: Sequence[str], alignment: str, rows: Iterable[Sequence[object]]) -> None:
+    heading, *body = (f"| {' | '.join(map(str, row))} |" for row in [headings, *rows])
+    text = "\n".join([heading, alignment, *body])
+    show(markdown=text, plain=text)
 
 
 def show_chapters() -> None:
-    exercises = all_exercises().values()
-    lines = ["| Chapter | Task | Exercises |", "|:--|:--|--:|"]
-    for chapter in load_course().chapters:
-        link = f"[{chapter.title()}]({os.path.relpath(chapter.notebook)})"
-        count = sum(exercise.folder == chapter.folder for exercise in exercises)
-        lines.append(f"| {link} | {chapter.task or 'appendix'} | {count or ''} |")
-    show(markdown="\n".join(lines), plain="\n".join(lines))
+    folders = [exercise.folder for exercise in all_exercises().values()]
+    rows = [
+        [_link(chapter.title(), chapter), chapter.task or "appendix", folders.count(chapter.folder) or ""]
+        for chapter in load_course().chapters
+    ]
+    _show_rows(["Chapter 章节", "Task 任务", "Exercises 练习"], "|:--|:--|--:|", rows)
 
 
 def show_progress() -> None:
-    answers, exercises, rows = open_answers(), all_exercises().values(), []
-    for task in load_course().tasks:
-        own = [exercise for exercise in exercises if exercise.task == task.id]
-        left = [exercise.id for exercise in own if answers.status(exercise) != PASSED]
-        if own:
-            rows.append([task.id, task.title, f"{len(own) - len(left)} of {len(own)}", left[0] if left else ""])
-    show_table(["task", "", "passed", "next exercise"], rows, left=4)
+    from gpulab.grading.rubric import load_rubric
+
+    course, rubric, answers, rows = load_course(), load_rubric(), open_answers(), []
+    chapters = {chapter.folder: chapter for chapter in course.chapters}
+    for task in map(rubric.task, (task.id for task in course.tasks)):
+        own = [name for name, exercise in task.exercises.items() if exercise.folder in chapters]
+        left = [name for name in own if answers.status(task.exercises[name]) != PASSED]
+        required = [name for name in own if name in task.points]
+        passed = [f"{len(set(names) - set(left))} of {len(names)}" if names else "" for names in (required, own)]
+        sheet = next((chapter for chapter in course.chapters if chapter.name == task.id), None)
+        title = f"{task.id}: {task.title}"
+        following = _link(f"`{left[0]}`", chapters[task.exercises[left[0]].folder]) if left else ""
+        handed_in = "made" if any((course.root / "hand-ins").glob(f"{task.id}-*.zip")) else "not yet"
+        hours = f"{task.hours:g}" if task.hours else ""
+        rows.append([_link(title, sheet) if sheet else title, hours, *passed, handed_in, following])
+    headings = ["Task 任务", "Hours 小时", "Required 必做", "All 全部", "Hand-in 作业包", "Next 下一题"]
+    _show_rows(headings, "|:--|--:|--:|--:|:--|:--|", rows)

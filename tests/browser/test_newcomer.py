@@ -1,0 +1,127 @@
+"""A newcomer's first hour, in a browser."""
+
+import json
+import os
+import re
+import shutil
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from gpulab.machine.setup import jupyter
+
+pytestmark = pytest.mark.slow
+
+
+class Notebook:
+    """One that has just been opened, once its kernel is ready."""
+
+    def __init__(self, page, file):
+        self.tab = page.locator(f'.lm-DockPanel .lm-TabBar-tab:has-text("{file}")')
+        self.page, self.panel = page, page.locator(f'[id="{self.tab.get_attribute("data-id")}"]')
+        self.panel.locator("h1").wait_for()
+        self.wait_until("idle")
+
+    def wait_until(self, status):
+        self.panel.locator(f'.jp-Notebook-ExecutionIndicator[data-status="{status}"]').wait_for()
+
+    def find(self, selector):
+        """JupyterLab draws only the cells near the window, so this scrolls, from the top again and again."""
+        found = self.panel.locator(selector).locator("visible=true").first
+        for _ in range(1200):
+            if found.count():
+                found.scroll_into_view_if_needed()
+                return found
+            self.panel.locator(".jp-WindowedPanel-outer").evaluate(
+                "e => e.scrollTop = e.scrollTop + e.clientHeight + 2 < e.scrollHeight ? e.scrollTop + 700 : 0"
+            )
+            self.page.wait_for_timeout(200)
+        raise AssertionError(f"{selector} never appeared")
+
+    def follow(self, link, file):
+        self.find(f'a:has-text("{link}")').click()
+        return Notebook(self.page, file)
+
+    def run_all(self):
+        self.page.click('.lm-MenuBar-itemLabel:text-is("Run")')
+        self.page.click('.lm-Menu-itemLabel:text-is("Run All Cells")')
+        self.wait_until("busy")
+        self.wait_until("idle")
+
+    def answer(self, exercise, code):
+        self.find(f'.cm-content:has-text("%%exercise {exercise}")').click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text(f"%%exercise {exercise}\n{code}")
+        self.page.keyboard.press("Control+Enter")
+
+
+def take_the_first_task(page, course):
+    start = Notebook(page, "start.ipynb")
+    lesson = start.follow("2. Your first kernel", "02-first-kernel.ipynb")
+    lesson.run_all()
+
+    slider = lesson.find(".noUi-handle")
+    picture = lesson.find("img.widget-image").element_handle()
+    before = picture.screenshot()
+    slider.press("End")
+    for _ in range(300):
+        if picture.screenshot() != before and picture.evaluate("image => image.naturalWidth"):
+            break
+        page.wait_for_timeout(200)
+    else:
+        pytest.fail("the slider did not change the picture")
+
+    right = (course / "part0-intro/02-first-kernel/solutions/vector-add.hip").read_text()
+    lesson.answer("vector-add", right.replace("if (i < n) ", ""))
+    verdict = lesson.find('.jp-OutputArea-output:has-text("vector-add: failed")')
+    assert re.search(r"out-of-bounds.* line \d+", verdict.inner_text())
+    assert "Hint 2" not in verdict.inner_text()
+    verdict.get_by_text("Hint 1").click()
+    assert "Hint 2" in verdict.inner_text()
+    lesson.answer("vector-add", right)
+    lesson.find('.jp-OutputArea-output:has-text("vector-add: passed")')
+
+    sheet = lesson.follow("task 1", "task1.ipynb")
+    sheet.run_all()
+    button = sheet.find('button:has-text("Make the task1 hand-in")')
+    sheet.panel.get_by_label("Student ID").fill("0042")
+    sheet.panel.get_by_label("Name", exact=True).fill("学员")
+    button.click()
+    with page.expect_download() as download:
+        sheet.find("a[download]").click()
+    with zipfile.ZipFile(download.value.path()) as hand_in:
+        assert hand_in.read("answers/vector-add.hip").decode().strip() == right.strip()
+        manifest = json.loads(hand_in.read("hand-in.json"))
+    assert (manifest["student"], manifest["name"]) == ("0042", "学员")
+
+    start.tab.click()
+    start.run_all()
+    start.find('tr:has-text("task1: First kernels"):has-text("1 of 3"):has-text("made")')
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_from_the_readmes_command(page, course, start_lab):
+    command = re.search(r"(?m)^uv run jupyter[^#\n]*", (course / "README.md").read_text())[0].split()
+    page.goto(start_lab(command, course, UV_PROJECT_ENVIRONMENT=sys.prefix, UV_NO_SYNC="1"))
+    take_the_first_task(page, course)
+
+
+def test_from_a_jupyterlab_that_was_already_running(page, course, start_lab, tmp_path):
+    """As on Radeon Cloud: under a prefix, above the course, from a Python with no gpulab and no widget extension."""
+    venv.create(other := tmp_path / "other")
+    (next(other.glob("lib/*/site-packages")) / "lent.pth").write_text(sysconfig.get_path("purelib"))
+    command = [other / "bin/python", "-m", "jupyterlab", f"--app-dir={sys.prefix}/share/jupyter/lab", "--allow-root"]
+    page.goto(start_lab([*command, "--ServerApp.base_url=/instances/7/"], course.parent, PATH=os.defpath))
+    page.locator(".jp-Launcher").get_by_text("Text File").wait_for()
+    assert not page.locator(".jp-Launcher").get_by_text("GPU Lab").count()
+    assert "jupyter-widgets" not in page.locator("#jupyter-config-data").text_content()
+
+    jupyter.register(course, Path(sys.prefix), {"PATH": os.environ["PATH"]})  # activation's last step
+    page.reload()
+    for name in (course.name, "start.ipynb"):
+        page.locator(".jp-DirListing-item", has_text=name).dblclick()
+    take_the_first_task(page, course)
