@@ -58,7 +58,7 @@ EXERCISES = [
             "That number, `t`, is also where you store. The wave is `t / warpSize`, and the lane is the remainder.",
         ),
         advice={
-            "expected": (
+            "at row [1-9].*expected": (
                 "Number the threads row by row, from both threadIdx.y and threadIdx.x. Waves are cut from that number."
             ),
         },

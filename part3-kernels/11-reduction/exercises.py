@@ -174,7 +174,7 @@ EXERCISES = [
             "Clear `out` with `hipMemsetAsync` before the launch, and finish each block with one `atomicAdd`.",
         ),
         advice={
-            "expected": (
+            "random.*expected": (
                 "Is each element added exactly once, in a float? Try the loop with two blocks: it steps by the "
                 "whole grid."
             ),

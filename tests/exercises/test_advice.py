@@ -40,7 +40,7 @@ def verdict_on(exercise, mistake, write):
     [
         ("vector-add", "copies a", "Work that value out by hand"),  # it has no advice of its own
         ("window-sums", "leaves early", "Guard the work, not the barrier"),  # and not the reads that follow from it
-        ("softmax", "five shuffle steps", "depends on the wave size"),
+        ("reduce-sum", "five shuffle steps", "depends on the wave size"),
     ],
 )
 def test_only_the_advice_that_fits_is_given(name, mistake, last_line, write):
@@ -52,9 +52,12 @@ def test_only_the_advice_that_fits_is_given(name, mistake, last_line, write):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("exercise", ADVISED, ids=lambda exercise: exercise.id)
-def test_each_piece_of_advice_answers_a_listed_mistake(exercise, write):
-    unseen = set(exercise.advice.values())
+def test_each_piece_of_advice_answers_a_listed_mistake_or_the_starter(exercise, write):
+    unseen = {advice for pattern, advice in exercise.advice.items() if pattern}  # "" is for the unforeseen
     for mistake in exercise.mistakes:
         if unseen:
             unseen -= set(verdict_on(exercise, mistake, write).details.splitlines())
+    if unseen:
+        touched = write(exercise.starter.read_text() + "// touched\n", exercise.file_name, header=False)
+        unseen -= set(gpulab.check(exercise, touched, target="cpu").details.splitlines())
     assert not unseen

@@ -43,10 +43,9 @@ def check_hip(exercise: Exercise, source: Path, machine: Target, seed: int, past
     remarks = [quote_output(printed, "It printed, on the 32-lane emulator:")] if printed.strip() else []
     if not failures and (unchecked := unchecked_remark(exercise.code_budgets)):
         remarks.append(unchecked)
-    if len(failures) == 1 and failures[0].kind != "over-budget":
+    if by_wave_size := len(failures) == 1 and failures[0].kind != "over-budget":
         remarks.insert(0, _WAVE_ADVICE)
-    else:
-        outcomes = [_advised(exercise, outcome) for outcome in outcomes]
+    outcomes = [_advised(exercise, outcome, "" if by_wave_size else _LAST_ADVICE) for outcome in outcomes]
     if machine.gpu and not any(failure.kind in _KEEP_OFF_THE_GPU for failure in failures):
         on_gpu = _try(exercise, source, machine, seed)[0]
         if on_gpu.failure and on_gpu.failure.kind == "wrong-result" and not failures:
@@ -58,14 +57,14 @@ def check_hip(exercise: Exercise, source: Path, machine: Target, seed: int, past
     return Verdict(exercise.id, tuple(outcomes), "\n".join(remarks))
 
 
-def _advised(exercise: Exercise, outcome: Outcome) -> Outcome:
-    """With the exercise's own advice added. A wrong result never goes without some."""
+def _advised(exercise: Exercise, outcome: Outcome, last_resort: str) -> Outcome:
+    """With the exercise's own advice added. A wrong result that has none gets `last_resort`."""
     failure = outcome.failure
     if not failure or failure.kind in ("compile-error", "over-budget"):
         return outcome
     advice = "\n".join(filter(None, [failure.advice, exercise.advice_on(failure.text)]))
     if not advice and failure.kind == "wrong-result":
-        advice = _LAST_ADVICE
+        advice = last_resort
     return replace(outcome, failure=replace(failure, advice=advice))
 
 
