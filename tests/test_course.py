@@ -44,12 +44,13 @@ def test_a_bad_course_file_is_explained(course_file, old, new, words):
 
 
 def test_every_notebook_is_in_the_course(root):
-    found = {*root.glob("part*/*/[!.]*.ipynb"), *root.glob("appendix/*/[!.]*.ipynb"), *root.glob("tasks/*/[!.]*.ipynb")}
+    paths = [path for top in ("part*", "appendix", "tasks") for path in root.glob(f"{top}/*/*.ipynb")]
+    found = {path for path in paths if "." not in path.stem}  # an update leaves NAME.mine.ipynb
     assert found == {chapter.notebook for chapter in COURSE.chapters}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_notebook_is_stored_with_clean_outputs_and_live_links(path):
+def test_notebook_is_stored_with_clean_outputs(path):
     text = path.read_text()
     cells = json.loads(text)["cells"]
     code = [cell for cell in cells if cell["cell_type"] == "code"]
@@ -59,5 +60,47 @@ def test_notebook_is_stored_with_clean_outputs_and_live_links(path):
     ]
     assert not differs(path.read_bytes(), "sources", "outputs"), "run scripts/refresh_notebooks.py on it"
     assert "widget-view" not in text and f"{COURSE.root}/" not in text
-    for link in re.findall(r"\]\(([\w./-]+\.(?:ipynb|md))(?:#[\w-]*)?\)", text):
-        assert (path.parent / link).exists(), link
+    assert "```cpp" not in markdown_of(path), "JupyterLab highlights only ```c++"
+    assert not re.search(r"<[\w.]+ (object )?at 0x|<Figure size", text), "an object was dumped"
+
+
+def markdown_of(path):
+    """Of a page, or of a notebook's cells and outputs."""
+    text = path.read_text()
+    if path.suffix == ".ipynb":
+        cells = json.loads(text)["cells"]
+        parts = [cell["source"] for cell in cells if cell["cell_type"] == "markdown"]
+        parts += [out.get("data", {}).get("text/markdown", "") for cell in cells for out in cell.get("outputs", [])]
+        text = "\n".join(map("".join, parts))
+    return text
+
+
+def text_of(path):
+    return re.sub(r"(?ms)^ *(`{3,}).*?^ *\1$", "", markdown_of(path))
+
+
+def links_of(path):
+    """(file, heading) for each link inside the course."""
+    found = re.findall(
+        r"(?m)(?:\]\(|^\[[^]]+\]: )([^\s)#:]*)(?:#([^\s)]+))?(?:\)|$)", re.sub(r"`.*?`", "", text_of(path))
+    )
+    return [((path.parent / file).resolve() if file else path, heading) for file, heading in found]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [*NOTEBOOKS, *sorted(COURSE.root.glob("*.md")), *sorted(COURSE.root.glob("docs/*.md"))],
+    ids=lambda p: p.stem,
+)
+def test_no_link_is_dead(path):
+    for file, heading in links_of(path):
+        assert file.exists()
+        if heading:
+            titles = re.findall(r"(?m)^#+ (.*)", text_of(file))
+            assert heading.lower() in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_each_lesson_links_to_the_next_and_has_chinese():
+    for here, following in zip(NOTEBOOKS, [*NOTEBOOKS[1:], NOTEBOOKS[0]], strict=True):
+        assert following in dict(links_of(here)), here.name
+        assert re.search(r"(?m)^## (本章小结|中文)", text_of(here)), here.name

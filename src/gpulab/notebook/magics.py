@@ -1,6 +1,7 @@
 """%%exercise, %%hip, %student, %hint, %solution and %load_answer."""
 
 import os
+import textwrap
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from gpulab.notebook.text import show, show_source
 from gpulab.notebook.triton_cells import before_cell, check_triton_cell
 from gpulab.notebook.verdicts import verdict_html
 
+_WIDTH = 100
 _last_run: list[Run] = []
 
 
@@ -51,7 +53,13 @@ def _named_exercise(line: str, usage: str) -> Exercise:
 
 def _run_text(result: Run, own_file: Path | None = None) -> str:
     output = (result.stdout + result.stderr).rstrip("\n")
-    return "\n".join([*([output] if output else []), *result.remarks(own_file)])
+    remarks = [line for remark in result.remarks(own_file) for line in remark.splitlines()]
+    # JupyterLab would break a long line in the middle of a word. Quoted code is indented, and stays whole.
+    wrapped = [
+        line if line.startswith(" ") else textwrap.fill(line, _WIDTH, break_on_hyphens=False, break_long_words=False)
+        for line in remarks
+    ]
+    return "\n".join([*([output] if output else []), *wrapped])
 
 
 @magics_class

@@ -15,9 +15,9 @@ def show(**formats: object) -> None:
 
 
 def show_source(file: str | Path) -> None:
-    """Markdown, so that the highlighting follows the viewer's theme."""
+    """Markdown, so that the highlighting follows the viewer's theme. JupyterLab does not know `cpp`."""
     path = Path(file)
-    text, language = read_text(path).rstrip(), "python" if path.suffix == ".py" else "cpp"
+    text, language = read_text(path).rstrip(), "python" if path.suffix == ".py" else "c++"
     show(markdown=f"`{path.name}`\n\n```{language}\n{text}\n```", plain=text)
 
 
