@@ -26,7 +26,8 @@ _KEEP_OFF_THE_GPU = {
     "host-access",
     "crash",
 }
-_WAVE_ADVICE = "The result depends on the wave size. Look for 16, 31, 32 or 64 where warpSize belongs."
+_BY_WAVE_SIZE = "The result depends on the wave size."
+_WAVE_ADVICE = f"{_BY_WAVE_SIZE} Look for 16, 31, 32 or 64 where warpSize belongs."
 _LAST_ADVICE = "Work that value out by hand, and printf what its thread reads. The verdict shows what is printed."
 
 
@@ -44,7 +45,7 @@ def check_hip(exercise: Exercise, source: Path, machine: Target, seed: int, past
     if not failures and (unchecked := unchecked_remark(exercise.code_budgets)):
         remarks.append(unchecked)
     if by_wave_size := len(failures) == 1 and failures[0].kind != "over-budget":
-        remarks.insert(0, _WAVE_ADVICE)
+        remarks.insert(0, _BY_WAVE_SIZE if exercise.advice_on(failures[0].text) else _WAVE_ADVICE)
     outcomes = [_advised(exercise, outcome, "" if by_wave_size else _LAST_ADVICE) for outcome in outcomes]
     if machine.gpu and not any(failure.kind in _KEEP_OFF_THE_GPU for failure in failures):
         on_gpu = _try(exercise, source, machine, seed)[0]

@@ -34,7 +34,7 @@ def isa(
         return hip.isa(file, arch, kernel=kernel, flags=flags, compiler=compiler)
     if flags or compiler:
         raise GpulabError("Flags and the choice of compiler are for HIP. Triton takes its options from the launch.")
-    code = _triton_code(Path(file).expanduser().resolve(), architecture(arch or hip._own_arch()).name)
+    code = _triton_code(Path(file).expanduser().resolve(), architecture(arch or hip.own_arch()).name)
     return code if kernel is None else replace(code, kernels=code.matching(kernel))
 
 

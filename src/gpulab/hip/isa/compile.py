@@ -52,7 +52,7 @@ def isa(
     `arch` defaults to this machine's AMD GPU, or else to the emulator's. `compiler` defaults to hipcc, where there
     is one that knows the architecture.
     """
-    source, arch = source_path(file), arch or _own_arch()
+    source, arch = source_path(file), arch or own_arch()
     if source.suffix in (".py", ".ipynb"):
         raise GpulabError(f"{source.name} is not HIP. Give a .hip file.")
     if not re.fullmatch(r"gfx\d{1,2}[\da-f]{2}", arch):
@@ -76,7 +76,7 @@ def isa(
     raise unknown(f"architecture known to {' or '.join(candidates)} as", arch, [a for a in ARCHITECTURES if a != arch])
 
 
-def _own_arch() -> str:
+def own_arch() -> str:
     try:
         here = targets.target()
     except GpulabError:  # a GPU that cannot be used does not matter to a compiler
