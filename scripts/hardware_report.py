@@ -18,7 +18,7 @@ MOST_LINES = 150
 
 def steps() -> dict[str, list[str]]:
     notebooks = ["start.ipynb", *(str(chapter.notebook) for chapter in load_course().chapters)]
-    pytest = ["pytest", "-q", "--tb=short", "--numprocesses=2"]  # more would share one GPU's memory too thinly
+    pytest = ["pytest", "-q", "--tb=short", "--maxprocesses=2"]
     on_the_gpu = ["tests/hip/test_programs.py", "tests/hip/test_tensors.py", "tests/exercises/test_every_exercise.py"]
     return {
         "Doctor": ["gpulab", "doctor"],

@@ -15,7 +15,7 @@ _TOP = (
     *("LICENSE", "course.toml", "pyproject.toml", "activate-rocm.sh", "conftest.py", "notebook_setup.py"),
     *(".gitignore", ".clang-format"),
 )
-_LEFT_BY_USE = ("__pycache__", ".*", "vector_add", "Untitled*", "*.new*", "*.mine*")
+_LEFT_BY_USE = ("__pycache__", ".*", "vector_add", "results", "Untitled*", "*.new*", "*.mine*")
 
 
 class File(NamedTuple):

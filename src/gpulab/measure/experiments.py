@@ -19,7 +19,7 @@ from gpulab.course import Chapter
 from gpulab.errors import GpulabError
 from gpulab.files import read_text, require_format, write_whole
 from gpulab.hip.sources import content_hash
-from gpulab.hip.toolchains import TOOLCHAINS, compiler_release
+from gpulab.hip.toolchains import compiler_release, toolchain_for
 from gpulab.machine import targets
 from gpulab.machine.targets import Target
 
@@ -51,7 +51,7 @@ def versions(target_name: str) -> dict[str, str]:
         "gpulab": gpulab.__version__,
         "python": platform.python_version(),
         "torch": str(torch.__version__),
-        "compiler": compiler_release(TOOLCHAINS[target_name]),
+        "compiler": compiler_release(toolchain_for(target_name)),
     }
 
 
