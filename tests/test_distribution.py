@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -208,3 +209,73 @@ def test_the_bundle_holds_all_that_git_does_except_for_ci(root):
     wanted = {name for name in listed if (root / name).is_file() and not name.startswith((".ci/", ".github/"))}
     files = bundle.unpack(bundle.pack(bundle.from_folder(root)))
     assert files == {name: File((root / name).read_bytes(), os.access(root / name, os.X_OK)) for name in wanted}
+
+
+@pytest.mark.parametrize("kind", ["folder", "link", "broken link"])
+def test_what_stands_in_a_files_place_is_kept(copy, tmp_path, kind):
+    path, beside = copy.root / "part0/kernel.hip", copy.root / "part0/kernel.new.hip"
+    path.rename(tmp_path / "link")
+    for place in (path, beside):
+        place.mkdir() if kind == "folder" else place.symlink_to(tmp_path / kind)
+    change = next(change for change in clone.update() if change.path == path)
+    assert (change.outcome, change.other.name, change.other.read_bytes()) == ("kept", "kernel.new-2.hip", b"new")
+    assert all(place.is_dir() if kind == "folder" else place.is_symlink() for place in (path, beside))
+    assert clone.update() == []
+
+
+def test_windows_line_endings_are_no_edit(copy):
+    copy.release({**SECOND, "lines.hip": b"a\nb\n", "same.hip": b"a\n"})
+    clone.update()
+    put(copy.root, {"lines.hip": b"a\r\nb\r\n", "same.hip": b"a\r\n"})
+    copy.release({**SECOND, "lines.hip": b"c\n", "same.hip": b"a\n"})
+    assert [(change.path.name, change.outcome) for change in clone.update()] == [("lines.hip", "updated")]
+
+
+def test_a_dropped_chapter_leaves_no_folder_unless_work_is_in_it(copy):
+    copy.release({**SECOND, "old/solutions/a.hip": b"a", "old/exercises.py": b"", "used/a.hip": b"a"})
+    clone.update()
+    put(copy.root, {"old/__pycache__/exercises.pyc": b"", "used/notes.txt": b"mine"})
+    copy.release({**SECOND, "old": b"now a file"})
+    clone.update()
+    assert contents(copy.root) == {**MERGED, "old": b"now a file", "used/notes.txt": b"mine"}
+
+
+def test_an_update_that_may_not_write_says_how_to_finish(copy, monkeypatch):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    with monkeypatch.context() as patch, pytest.raises(GpulabError, match=r"dropped\.hip: Permission denied.*again"):
+        patch.setattr(Path, "unlink", refuse)
+        clone.update()
+    clone.update()
+    assert contents(copy.root) == MERGED
+
+
+@only(Cloned)
+def test_an_instructor_is_told_to_merge_the_settings(copy, cli):
+    put(copy.root, {"course.toml": b"format = 1\n# mine\n"})
+    copy.release({**SECOND, "course.toml": b"format = 1\n# new\n"})
+    assert "Copy what is new from course.new.toml" in cli("update").stdout
+    assert (copy.root / "course.toml").read_bytes() == b"format = 1\n# mine\n"
+
+
+@only(Cloned)
+def test_a_damaged_clone_is_not_blamed_on_its_branch(copy):
+    (copy.root / ".git/HEAD").unlink()
+    with pytest.raises(GpulabError, match="git cannot use"):
+        clone.update()
+
+
+@pytest.mark.parametrize("name", ["x" * 300, "loop", "notes/course"])
+def test_init_names_what_is_wrong_with_a_path(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(layout, "_INSTALLED", tmp_path)
+    put(tmp_path, {bundle.IN_PACKAGE: bundle.pack({"a": File(b"")}), "notes": b""})
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(GpulabError, match=name):
+        layout.init(tmp_path / name)
+
+
+def test_the_bundle_passes_over_a_broken_link(tmp_path):
+    put(tmp_path, {"docs/a.md": b"a"})
+    (tmp_path / "docs/b.md").symlink_to("gone")
+    assert list(bundle.from_folder(tmp_path)) == ["docs/a.md"]

@@ -1,5 +1,6 @@
 """gpulab init and update"""
 
+import os
 import shlex
 from collections import Counter
 from pathlib import Path
@@ -17,19 +18,22 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], as_json: Json =
     """Lay out the course in a folder. Run it again to update the lessons; your work stays."""
     from gpulab.distribution import layout
 
-    is_new = not (folder.expanduser() / layout.RECORD).exists()
+    is_new = not layout.is_laid_out(folder)
     _report(layout.init(folder), as_json)
     if is_new and not as_json:
-        print(f"Next: cd {shlex.quote(str(folder.expanduser()))}")
+        print(f"Next: cd {shlex.quote(os.path.expanduser(folder))}")
         print("      on an AMD machine: source ./activate-rocm.sh && jupyter lab")
         print("      on any other: jupyter lab, or if that is not found, uv run jupyter lab")
 
 
 def update(as_json: Json = False) -> None:
     """Bring the course up to date. Your answers, and notebooks that you ran or edited, stay."""
-    from gpulab.distribution import clone
+    from gpulab.course import course_root
+    from gpulab.distribution import clone, layout
 
-    _report(clone.update(), as_json)
+    _report(changes := clone.update(), as_json)
+    if not changes and not as_json and layout.is_laid_out(course_root()):
+        print("This folder follows the installed gpulab. For a newer course, install a newer gpulab first.")
 
 
 def _report(changes: "list[Change]", as_json: bool) -> None:
@@ -43,6 +47,8 @@ def _report(changes: "list[Change]", as_json: bool) -> None:
         if change.outcome == KEPT:
             beside = f"The course's new one is {change.other.name}." if change.other else "The course has dropped it."
             print(f"Kept your {shorten(change.path)}. {beside}")
+            if change.other and change.path.name in ("course.toml", "pyproject.toml"):
+                print(f"  Copy what is new from {change.other.name} into yours: the updated lessons may need it.")
         elif change.other:
             print(f"Updated {shorten(change.path)}. The one that you ran is {change.other.name}.")
     counts = Counter(change.outcome for change in changes)

@@ -26,10 +26,10 @@ class File(NamedTuple):
 def _walk(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
-        return
-    for child in sorted(path.iterdir()):
-        if not any(fnmatch(child.name, pattern) for pattern in _LEFT_BY_USE):
-            yield from _walk(child)
+    elif path.is_dir():
+        for child in sorted(path.iterdir()):
+            if not any(fnmatch(child.name, pattern) for pattern in _LEFT_BY_USE):
+                yield from _walk(child)
 
 
 def from_folder(root: Path) -> dict[str, File]:

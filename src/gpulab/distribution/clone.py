@@ -12,7 +12,7 @@ from gpulab.errors import GpulabError
 def update() -> list[Change]:
     """Update the course from the branch that it follows, or from the installed package if `init` laid it out."""
     root = course_root()
-    if (root / layout.RECORD).exists() or not (root / ".git").exists():
+    if layout.is_laid_out(root) or not (root / ".git").exists():
         return layout.init(root)
     if not shutil.which("git"):
         raise GpulabError("git was not found. Run `sudo apt install git`.")
@@ -25,9 +25,9 @@ def update() -> list[Change]:
             raise GpulabError(f"{failure or f'git {words[0]} failed.'}\n{said}".strip())
         return done.stdout
 
-    git(
-        "rev-parse", "@{upstream}", failure="This clone is not on a branch that follows another. Try `git switch main`."
-    )
+    git("rev-parse", "--git-dir", failure=f"git cannot use {root}.")
+    unfollowed = "This clone is not on a branch that follows another. Try `git switch main`."
+    git("rev-parse", "@{upstream}", failure=unfollowed)
     git("fetch", failure="The course could not be fetched. Nothing was changed.")
     latest = git("rev-parse", "@{upstream}").decode().strip()
     if not git("rev-list", f"HEAD..{latest}"):

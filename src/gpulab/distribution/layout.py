@@ -1,5 +1,6 @@
 """`gpulab init`: the installed package's course, in a folder that remembers which release it holds."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
@@ -16,12 +17,19 @@ RECORD = ".course-files.json"
 _INSTALLED = Path(gpulab.__file__).resolve().parents[1]  # site-packages, or a checkout's src/
 
 
+def is_laid_out(folder: str | Path) -> bool:
+    return os.path.exists(os.path.join(os.path.expanduser(folder), RECORD))
+
+
 def init(folder: str | Path) -> list[Change]:
     """Lay out the course, or update a folder that this laid out."""
-    root = Path(folder).expanduser().resolve()
-    if root.exists() and not root.is_dir():
-        raise GpulabError(f"{root} is a file. Name a folder for the course.")
-    old, new = _recorded(root), _installed_course(root)
+    try:
+        root = Path(os.path.realpath(os.path.expanduser(folder)))
+        if root.exists() and not root.is_dir():
+            raise GpulabError(f"{root} is a file. Name a folder for the course.")
+        old, new = _recorded(root), _installed_course(root)
+    except OSError as error:
+        raise GpulabError(f"Cannot read {error.filename or 'the working folder'}: {error.strerror}.") from None
     if not old:
         _record(root, {})  # so that a second run can finish an interrupted first
     changes = merge(root, old, new)

@@ -1,12 +1,15 @@
 """Brings a folder from one release to another. Only a file that is still as it was released is ever overwritten."""
 
 import hashlib
+import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from gpulab.distribution.bundle import File
+from gpulab.errors import GpulabError
 from gpulab.files import read_bytes, write_whole
 from gpulab.notebooks import differs, parse_notebook
 
@@ -31,27 +34,49 @@ class Released:
 def released(name: str, content: bytes) -> Released:
     is_stamped = name.endswith(".ipynb") and not differs(content, "sources")
     sources = parse_notebook(content)["metadata"]["gpulab"]["sources"] if is_stamped else ""
-    return Released(hashlib.sha256(content).hexdigest(), sources)
+    # A clone made by Windows' git and used from WSL2 has other line endings, and they are no edit.
+    return Released(hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest(), sources)
 
 
 def merge(root: Path, old: Mapping[str, Released], new: Mapping[str, File]) -> list[Change]:
     """If this is interrupted, calling it again finishes the work."""
-    changes = (_merge_file(root / name, old.get(name), new.get(name)) for name in sorted({*old, *new}))
+    try:
+        # Removals come first: a new file may take the name of a dropped folder.
+        changes = [_drop(root, name, old[name]) for name in sorted(old.keys() - new.keys())]
+        changes += [_bring(root / name, old.get(name), new[name]) for name in sorted(new)]
+    except (OSError, GpulabError) as error:
+        cause = f"Cannot change {error.filename}: {error.strerror}." if isinstance(error, OSError) else error
+        raise GpulabError(f"{cause} No work is lost. Mend that, and run the command again to finish.") from None
     return [change for change in changes if change]
 
 
-def _merge_file(path: Path, old: Released | None, new: File | None) -> Change | None:
-    if not path.exists():
-        return Change(_write(path, new), ADDED) if new else None
-    content = read_bytes(path)
-    if new and (content == new.content or old == released(path.name, new.content)):
+def _content(path: Path) -> bytes | None:
+    """None for a link or a folder, which only the learner can have put in a file's place."""
+    return read_bytes(path) if path.is_file() and not path.is_symlink() else None
+
+
+def _drop(root: Path, name: str, old: Released) -> Change | None:
+    if not os.path.lexists(path := root / name):
         return None
-    here = released(path.name, content)
-    if not new:
-        if here != old:
-            return Change(path, KEPT)
-        path.unlink()
-        return Change(path, REMOVED)
+    if (content := _content(path)) is None or released(name, content) != old:
+        return Change(path, KEPT)
+    path.unlink()
+    for folder in (root / parent for parent in Path(name).parents[:-1]):
+        if folder.is_symlink() or any(child.name != "__pycache__" for child in folder.iterdir()):
+            break
+        shutil.rmtree(folder)
+    return Change(path, REMOVED)
+
+
+def _bring(path: Path, old: Released | None, new: File) -> Change | None:
+    if not os.path.lexists(path):
+        return Change(_write(path, new), ADDED)
+    if old == (latest := released(path.name, new.content)):
+        return None
+    if (content := _content(path)) is None:
+        return Change(path, KEPT, _write_beside(path, "new", new))
+    if (here := released(path.name, content)) == latest:
+        return None
     if here == old:
         return Change(_write(path, new), UPDATED)
     if old and old.sources and here.sources == old.sources:  # it was run, and not edited
@@ -70,4 +95,4 @@ def _write(path: Path, file: File) -> Path:
 def _write_beside(path: Path, label: str, file: File) -> Path:
     """As NAME.label.EXT, or NAME.label-2.EXT if that holds something else."""
     names = (path.with_stem(f"{path.stem}.{label}{f'-{n}' if n > 1 else ''}") for n in count(1))
-    return _write(next(name for name in names if not name.exists() or read_bytes(name) == file.content), file)
+    return _write(next(name for name in names if not os.path.lexists(name) or _content(name) == file.content), file)
