@@ -1,7 +1,6 @@
 """The course on disk: its root folder, and the tasks and chapters that course.toml lists."""
 
 import importlib.util
-import json
 import os
 import sys
 import tomllib
@@ -13,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from gpulab.errors import GpulabError
-from gpulab.files import read_text, require_format
+from gpulab.files import read_bytes, read_text, require_format
+from gpulab.notebooks import parse_notebook, source_of
 
 FORMAT = 1
 
@@ -32,14 +32,22 @@ class Chapter:
         return self.folder / f"{self.name}.ipynb"
 
     def title(self) -> str:
-        """The notebook's first heading."""
-        first_cell = json.loads(read_text(self.notebook))["cells"][0]
-        return "".join(first_cell["source"]).splitlines()[0].lstrip("# ")
+        """The notebook's first heading, or else the folder's name: one damaged notebook must not break a list."""
+        try:
+            cells = parse_notebook(read_bytes(self.notebook))["cells"]
+        except GpulabError:
+            return self.name
+        text = "\n".join(source_of(cell) for cell in cells if cell.get("cell_type") == "markdown")
+        return next((line.lstrip("# ") for line in text.splitlines() if line.startswith("#")), self.name)
 
     def declared(self, module: str) -> list[Any]:
         """The list `EXERCISES` of the chapter's exercises.py, or `BENCHMARKS` of its benchmarks.py."""
         path = self.folder / f"{module}.py"
-        return list(getattr(_import(path, path.stat().st_mtime_ns), module.upper())) if path.is_file() else []
+        if not path.is_file():
+            return []
+        if (listed := getattr(_import(path, path.stat().st_mtime_ns), module.upper(), None)) is None:
+            raise GpulabError(f"{path} has no list {module.upper()}.")
+        return list(listed)
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,11 @@ def course_root() -> Path:
         if not Path(chosen, "course.toml").is_file():
             raise GpulabError(f"GPULAB_COURSE is {chosen}, which holds no course.toml.")
         return Path(chosen).resolve()
-    for folder in (Path.cwd(), *Path.cwd().parents, Path(__file__).resolve().parents[2]):
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        raise GpulabError("The working folder no longer exists. Change to the course's folder.") from None
+    for folder in (here, *here.parents, Path(__file__).resolve().parents[2]):
         if (folder / "course.toml").is_file():
             return folder
     raise GpulabError("No course.toml here or above. Change to the course's folder, or set GPULAB_COURSE.")

@@ -57,4 +57,7 @@ def require_format(data: Any, newest: int, path: Path | str) -> None:
 def shorten(path: Path | str) -> str:
     """A path for people to read: relative, if it lies under the working folder."""
     path = Path(path)
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, FileNotFoundError):  # the working folder may have been deleted
+        return str(path)

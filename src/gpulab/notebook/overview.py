@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 from gpulab.course import Chapter, load_course
 from gpulab.exercises.answers import open_answers
@@ -11,7 +12,7 @@ from gpulab.notebook.text import show
 
 
 def _link(text: str, chapter: Chapter) -> str:
-    return f"[{text}]({os.path.relpath(chapter.notebook)})"
+    return f"[{text}]({quote(os.path.relpath(chapter.notebook))})"
 
 
 def _show_rows(headings: Sequence[str], alignment: str, rows: Iterable[Sequence[object]]) -> None:
