@@ -82,6 +82,7 @@ def test_missing_headers(sysroot, monkeypatch):
     assert software.cpp_headers().ok
     sysroot.write("usr/lib/gcc/x86_64-linux-gnu/14/crtbegin.o")
     assert "libstdc++-14-dev" in software.cpp_headers().fix
+    assert software.cpp_headers("cpu").ok and software.cpp_headers("nvidia").ok  # g++ takes its own headers
     monkeypatch.setattr(sysconfig, "get_path", lambda _: str(sysroot.path))
     assert f"python3.{sys.version_info.minor}-dev" in software.python_headers().fix
 

@@ -44,7 +44,7 @@ def cpp_headers(target_name: str = "amd") -> Check:
         int(gcc.parent.name) for gcc in system_path("usr/lib/gcc").glob("*/*/crtbegin.o") if gcc.parent.name.isdigit()
     ]
     newest = max(versions, default=None)
-    missing = newest and not system_path(f"usr/include/c++/{newest}/cmath").exists()
+    missing = target_name == "amd" and newest and not system_path(f"usr/include/c++/{newest}/cmath").exists()
     problem = f"GCC {newest} is here without its C++ headers, so hipcc will not find <cmath>" if missing else None
     return judged("C++ headers", problem, f"Run `sudo apt install libstdc++-{newest}-dev`.", "found")
 
