@@ -4,14 +4,13 @@
 """
 
 import re
-import socket
 import subprocess
 import sys
-from pathlib import Path
 
 from gpulab.course import course_root, load_course
 from gpulab.files import write_whole
 from gpulab.measure.ladder import results_folder
+from gpulab.privacy import scrub
 
 MOST_LINES = 150
 
@@ -29,9 +28,8 @@ def steps() -> dict[str, list[str]]:
 
 
 def without_private_names(text: str) -> str:
-    for private, public in [(course_root(), "."), (Path.home(), "~")]:
-        text = text.replace(str(private), public) if len(private.parts) > 1 else text
-    return re.sub(rf"\b{re.escape(socket.gethostname())}\b", "HOST", text)
+    root = course_root()
+    return scrub(text.replace(str(root), ".") if len(root.parts) > 1 else text)
 
 
 def section(title: str, module_command: list[str]) -> tuple[bool, str]:
