@@ -26,6 +26,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = (
 GREY, PALE = "#666666", "#E8E8E8"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW)
 _DPI = 100
+_TITLE_WIDTH = 100  # the characters that fit across the benchmark plot
 
 
 def new_figure(width: float, height: float) -> "Figure":
@@ -102,12 +103,13 @@ def plot_bench(measurement: Measurement) -> None:
     right = max(ceiling, *(shown.rate(time) for _, time, _ in bars))
     for row, (_, time, colour) in enumerate(bars):
         speed = shown.rate(time)
-        spread = [[speed - speed * time.ms / time.high_ms], [speed * time.ms / time.low_ms - speed]]
-        axes.barh(row, speed, color=colour, xerr=spread, ecolor="black", height=0.65)
+        low, high = speed * time.ms / time.high_ms, speed * time.ms / time.low_ms
+        axes.barh(row, speed, color=colour, xerr=[[speed - low], [high - speed]], ecolor="black", height=0.65)
         label = f"{shown.rate_text(time)} {shown.unit}, {time.ms:.3g} ms"
         inside = speed > 0.6 * right
+        clear_of_the_whisker = low - 0.02 * right if inside else high + 0.02 * right
         axes.text(
-            speed + (-0.03 if inside else 0.02) * right, row, label, va="center",
+            clear_of_the_whisker, row, label, va="center",
             ha="right" if inside else "left", color="white" if inside and colour == BLUE else "black",
         )  # fmt: skip
     if ceiling:
@@ -117,6 +119,7 @@ def plot_bench(measurement: Measurement) -> None:
     axes.set_xlim(0, 1.04 * right)
     axes.set_xlabel(f"{shown.unit} (longer is faster{'; the dashed line is a plain copy' if ceiling else ''})")
     origin = "measured here" if shown is measurement else "recorded, not measured on this machine"
-    figure.suptitle(f"{shown.title}\n{origin}", fontsize=11, wrap=True)
+    title = shown.title if len(shown.title) <= _TITLE_WIDTH else shown.title.replace(", on ", ",\non ", 1)
+    figure.suptitle(f"{title}\n{origin}", fontsize=11, wrap=True)
     axes.spines[["top", "right"]].set_visible(False)
     show_figure(figure, f"{'speed' if shown.flops else 'bandwidth'} of {shown.op}")
