@@ -31,11 +31,9 @@ def show_requirements(task: str) -> None:
     if rubric.completion_points:
         programs = " and ".join(f"`{program.rpartition('/')[2]}`" for program in rubric.programs)
         lines.append(f"| Completion | `gpulab doctor`, {programs} | made for you | {rubric.completion_points:g} |")
-    lines += (
-        [f"\nAllow about {rubric.hours:g} hours for the lessons and these, and more for the other exercises."]
-        if rubric.hours
-        else []
-    )
+    if rubric.hours:
+        more = ", and more for the other exercises" if rubric.exercises.keys() - rubric.points.keys() else ""
+        lines.append(f"\nAllow about {rubric.hours:g} hour{'s' * (rubric.hours != 1)} for the lessons and these{more}.")
     lines += [f"\nIt is due {rubric.deadline:%Y-%m-%d at %H:%M %z}."] if rubric.deadline else []
     lines += [f"\n**Reflection**, in a few sentences: {rubric.reflection}"] if rubric.reflection else []
     show(markdown="\n".join(lines), plain="\n".join(lines))

@@ -41,7 +41,13 @@ def _leftovers(port: Port) -> Iterator[str]:
         for each in group:
             yield f"{shorten(each.file)}:{each.line}: {kind}"
             yield from quote_line(each.file, each.line)
-        yield textwrap.fill(message, 116, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+        yield _wrapped(message)
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(
+        text, 116, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
+    )
 
 
 def _compiled(port: Port) -> Iterator[str]:
@@ -52,7 +58,8 @@ def _compiled(port: Port) -> Iterator[str]:
         elif ok:
             yield f"Compiles for {archs}, with {detail}."
         else:
-            yield f"Does not compile for {archs}:\n{textwrap.indent(detail, '  ')}"
+            yield f"Does not compile for {archs}:"
+            yield from (f"  {line}" if line.startswith(" ") else _wrapped(line) for line in detail.splitlines())
 
 
 def _compared(comparison: Comparison) -> Iterator[str]:
