@@ -10,6 +10,25 @@ import pytest
 from gpulab.machine.detection import target_name
 
 collect_ignore_glob = ["*.mine*.ipynb", "*.new*.ipynb"]  # left by an update
+# `pytest -m quick`: the cheaper tests of each layer, and one lesson. Each is the start of a test's id.
+QUICK = (
+    *("start.ipynb", "part0-intro/02-first-kernel/", "tasks/task1/"),
+    *(f"tests/{folder}/" for folder in ("machine", "troubleshooting")),
+    *(f"tests/test_{name}.py" for name in ("cli", "course", "distribution", "layers")),
+    *(f"tests/emulator/test_{name}.py" for name in ("counts", "findings")),
+    *(f"tests/exercises/test_{name}.py" for name in ("checker", "python_exercises")),
+    *(f"tests/traces/test_{name}.py" for name in ("analysis", "readers")),
+    *(f"tests/measure/test_{name}.py" for name in ("experiments", "roofline")),
+    *("tests/agent/test_loop.py", "tests/grading/test_gradebook.py", "tests/notebook/test_magics.py"),
+    *("tests/porting/test_leftovers.py", "tests/tritonkit/test_interpreter.py"),
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(QUICK) and not item.get_closest_marker("slow"):
+            item.add_marker("quick")
 
 
 def pytest_xdist_auto_num_workers():
