@@ -13,7 +13,7 @@ IN_PACKAGE = "gpulab/distribution/course.zip"
 _TOP = (
     *("part[0-9]*", "appendix", "tasks", "docs", "jupyter", "scripts", "src", "tests", "start.ipynb", "README*.md"),
     *("LICENSE", "course.toml", "pyproject.toml", "activate-rocm.sh", "conftest.py", "notebook_setup.py"),
-    *(".gitignore", ".clang-format"),
+    *(".gitignore", ".gitattributes", ".clang-format"),
 )
 _LEFT_BY_USE = ("__pycache__", ".*", "vector_add", "results", "Untitled*", "*.new*", "*.mine*")
 
