@@ -92,7 +92,8 @@ def attention_cases(rng, target):
         return Case(label, {**x, "padding": padding, "out": out, **shape}, budgets)
 
     yield from (case(1, [0]), case(7, [0], level=1000), case(7, [0], level=-1000), case(33, [5, 33]))
-    yield case(int(rng.integers(65, 128)), [int(rng.integers(1, 9))], causal=0)
+    # The keys that follow the padding must fill more than one tile, or skipping the second would go unseen.
+    yield case(int(rng.integers(80, 128)), [int(rng.integers(1, 9))], causal=0)
     yield case(int(rng.integers(67, 128)), [66])
     if target.gpu:
         yield case(int(rng.integers(1000, 1100)), [0, 1, 700])

@@ -59,7 +59,9 @@ def _compiled(port: Port) -> Iterator[str]:
             yield f"Compiles for {archs}, with {detail}."
         else:
             yield f"Does not compile for {archs}:"
-            yield from (f"  {line}" if line.startswith(" ") else _wrapped(line) for line in detail.splitlines())
+            for line in detail.splitlines():
+                place, colon, message = line.partition(": ")  # a long path must not split a short message
+                yield f"  {line}" if line.startswith(" ") else f"  {place}{colon}{_wrapped(message).lstrip()}"
 
 
 def _compared(comparison: Comparison) -> Iterator[str]:
