@@ -37,6 +37,11 @@ class Answers:
         """The answers that were replaced, oldest first."""
         return sorted((self.folder / "history" / exercise.id).glob("2*.*"))
 
+    def keep_in_history(self, path: Path) -> None:
+        """A copy of a file of this folder that is about to be replaced."""
+        name = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}{path.suffix}"
+        write_whole(self.folder / "history" / path.stem / name, read_bytes(path))
+
     def save(self, exercise: Exercise, text: str) -> None:
         path = self.path(exercise)
         try:
@@ -45,8 +50,7 @@ class Answers:
                 if path.exists() and read_text(path) == text:
                     return
                 if path.exists():
-                    name = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}{path.suffix}"
-                    write_whole(self.folder / "history" / exercise.id / name, read_bytes(path))
+                    self.keep_in_history(path)
                 write_whole(path, text)
         except OSError as error:
             raise GpulabError(f"Cannot save the answer in {self.folder}: {error.strerror}.") from None

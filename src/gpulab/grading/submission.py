@@ -5,7 +5,7 @@ import sys
 import tempfile
 import zipfile
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from gpulab.course import course_root, load_course
@@ -17,7 +17,7 @@ from gpulab.exercises.checker import check
 from gpulab.exercises.personal import EXAMPLE, checked_id, is_personal
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.verdict import FAILED, NOT_ATTEMPTED
-from gpulab.files import read_bytes, read_text, shorten, write_whole
+from gpulab.files import read_text, shorten, write_whole
 from gpulab.grading.archives import write_zip
 from gpulab.grading.hand_in import (
     ANSWER_NAME,
@@ -66,14 +66,6 @@ def reflection_path(answers: Answers, task: str) -> Path:
     return answers.folder / f"{task}-reflection.md"
 
 
-def _replace_reflection(path: Path, text: str) -> None:
-    """The earlier one goes where replaced answers do."""
-    if path.exists() and read_text(path).strip() not in ("", text.strip()):
-        name = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}{path.suffix}"
-        write_whole(path.parent / "history" / path.stem / name, read_bytes(path))
-    write_whole(path, text)
-
-
 def submit(
     task: str,
     student: str,
@@ -90,7 +82,9 @@ def submit(
     path = zip_destination(output, re.sub(r"[^\w.-]", "_", f"{task}-{student}.zip"))
     written = reflection_path(saved, task)
     if reflection:
-        _replace_reflection(written, reflection)
+        if written.exists() and read_text(written).strip() not in ("", reflection.strip()):
+            saved.keep_in_history(written)
+        write_whole(written, reflection)
     reflection = read_text(written).strip() if written.exists() else ""
     if len(reflection) > _LONGEST_TEXT:
         raise GpulabError(f"{written} has {len(reflection):,} characters. Keep it under {_LONGEST_TEXT:,}.")
