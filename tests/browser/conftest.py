@@ -26,7 +26,7 @@ def page():
         playwright.chromium.launch(executable_path=browser, args=_OFFLINE) as open,
     ):
         page = open.new_page(viewport={"width": 1300, "height": 1100})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(300_000)
         yield page
 
 
@@ -36,6 +36,8 @@ def course(tmp_path, monkeypatch):
     layout.init(course := tmp_path / "workspace" / "课程 gpu-lab")
     for name in ("CONFIG", "DATA", "RUNTIME"):
         monkeypatch.setenv(f"JUPYTER_{name}_DIR", str(tmp_path / name.lower()))
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/jupyter_lab_config.json").write_text('{"LabApp": {"expose_app_in_browser": true}}')
     monkeypatch.delenv("GPULAB_ANSWERS")
     with socket.create_server(("127.0.0.1", 0)) as free:
         monkeypatch.setenv("JUPYTER_PORT", str(free.getsockname()[1]))

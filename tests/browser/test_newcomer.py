@@ -22,12 +22,25 @@ class Notebook:
 
     def __init__(self, page, file):
         self.tab = page.locator(f'.lm-DockPanel .lm-TabBar-tab:has-text("{file}")')
-        self.page, self.panel = page, page.locator(f'[id="{self.tab.get_attribute("data-id")}"]')
+        self.id = self.tab.get_attribute("data-id")
+        self.page, self.panel = page, page.locator(f'[id="{self.id}"]')
         self.panel.locator("h1").wait_for()
-        self.wait_until("idle")
+        # The toolbar says "idle" before there is a kernel, and Run All then clears the cells and runs nothing.
+        self.wait_until("kernel?.connectionStatus == 'connected' && kernel.status == 'idle'")
 
-    def wait_until(self, status):
-        self.panel.locator(f'.jp-Notebook-ExecutionIndicator[data-status="{status}"]').wait_for()
+    def wait_until(self, condition):
+        """`condition` is JavaScript about `kernel` and the code `cells`. It must last, or polling could miss it."""
+        script = f"""id => {{
+            const notebook = [...jupyterapp.shell.widgets("main")].find(widget => widget.id == id);
+            const kernel = notebook.sessionContext.session?.kernel;
+            const cells = [...notebook.model.cells].filter(cell => cell.type == "code");
+            return {condition};
+        }}"""
+        return self.page.wait_for_function(script, arg=self.id, polling=200).json_value()
+
+    def choose(self, menu, item):
+        self.page.click(f'.lm-MenuBar-itemLabel:text-is("{menu}")')
+        self.page.click(f'.lm-Menu-itemLabel:text-is("{item}")')
 
     def find(self, selector):
         """JupyterLab draws only the cells near the window, so this scrolls, from the top again and again."""
@@ -47,10 +60,12 @@ class Notebook:
         return Notebook(self.page, file)
 
     def run_all(self):
-        self.page.click('.lm-MenuBar-itemLabel:text-is("Run")')
-        self.page.click('.lm-Menu-itemLabel:text-is("Run All Cells")')
-        self.wait_until("busy")
-        self.wait_until("idle")
+        """From cleared cells, so that no stored output can pass for a new one."""
+        self.choose("Edit", "Clear Outputs of All Cells")
+        self.wait_until("cells.every(cell => !cell.executionCount)")
+        self.choose("Run", "Run All Cells")
+        errors = "cells.flatMap(cell => cell.outputs.toJSON()).filter(output => output.output_type == 'error')"
+        assert not self.wait_until(f"({errors}.length || cells.every(cell => cell.executionCount)) && {errors}")
 
     def answer(self, exercise, code):
         self.find(f'.cm-content:has-text("%%exercise {exercise}")').click()
