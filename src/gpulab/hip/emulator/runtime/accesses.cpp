@@ -171,7 +171,7 @@ void* gpulab_memcpy(void* to, const void* from, size_t bytes) {
   if (!bytes) return to;
   touch(from, bytes, 1, Access::Read, CALLER);
   touch(to, bytes, 1, Access::Write, CALLER);
-  return memcpy(to, from, bytes);
+  return memmove(to, from, bytes);
 }
 
 void* gpulab_memset(void* to, int byte, size_t bytes) {
@@ -201,16 +201,10 @@ HOOKS(8, 8)
 HOOKS(16, 8)
 void __tsan_read_range(void* p, size_t bytes) { touch(p, bytes, 1, Access::Read, CALLER); }
 void __tsan_write_range(void* p, size_t bytes) { touch(p, bytes, 1, Access::Write, CALLER); }
-// Only clang calls these three. It does so for every copy of a struct.
-__attribute__((alias("__tsan_memmove"))) void* __tsan_memcpy(void*, const void*, size_t);
-void* __tsan_memmove(void* to, const void* from, size_t bytes) {
-  if (bytes) touch(from, bytes, 1, Access::Read, CALLER), touch(to, bytes, 1, Access::Write, CALLER);
-  return memmove(to, from, bytes);
-}
-void* __tsan_memset(void* to, int byte, size_t bytes) {
-  if (bytes) touch(to, bytes, 1, Access::Write, CALLER);
-  return memset(to, byte, bytes);
-}
+// Only clang calls these three. It does so for every copy of a struct. As aliases they keep their own caller.
+__attribute__((alias("gpulab_memcpy"))) void* __tsan_memcpy(void*, const void*, size_t);
+__attribute__((alias("gpulab_memcpy"))) void* __tsan_memmove(void*, const void*, size_t);
+__attribute__((alias("gpulab_memset"))) void* __tsan_memset(void*, int, size_t);
 void __tsan_vptr_read(void*) {}
 void __tsan_vptr_update(void*, void*) {}
 void __tsan_init() {}

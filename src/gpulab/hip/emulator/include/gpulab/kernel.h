@@ -86,8 +86,8 @@ constexpr size_t row_elements<T[outer_size][inner_size]> = sizeof(T) == element_
 
 }  // namespace gpulab
 
-void* gpulab_memcpy(void* to, const void* from, size_t bytes);
-void* gpulab_memset(void* to, int byte, size_t bytes);
+extern "C" void* gpulab_memcpy(void* to, const void* from, size_t bytes);
+extern "C" void* gpulab_memset(void* to, int byte, size_t bytes);
 namespace std {
 using ::gpulab_memcpy;
 using ::gpulab_memset;
