@@ -32,16 +32,19 @@ def page():
 
 @pytest.fixture
 def course(tmp_path, monkeypatch):
-    """With a Jupyter configuration of its own, and answers where a learner has them."""
+    """With no environment yet, a Jupyter configuration of its own, and answers where a learner has them."""
     layout.init(course := tmp_path / "workspace" / "课程 gpu-lab")
     for name in ("CONFIG", "DATA", "RUNTIME"):
         monkeypatch.setenv(f"JUPYTER_{name}_DIR", str(tmp_path / name.lower()))
     (tmp_path / "config").mkdir()
     (tmp_path / "config/jupyter_lab_config.json").write_text('{"LabApp": {"expose_app_in_browser": true}}')
-    monkeypatch.delenv("GPULAB_ANSWERS")
+    for name in ("GPULAB_ANSWERS", "UV_PROJECT", "UV_PROJECT_ENVIRONMENT", "UV_NO_SYNC", "VIRTUAL_ENV"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("GPULAB_TARGET", "cpu")  # or activation would fetch ROCm on an AMD machine
     with socket.create_server(("127.0.0.1", 0)) as free:
         monkeypatch.setenv("JUPYTER_PORT", str(free.getsockname()[1]))
-    return course
+    yield course
+    shutil.rmtree(course / ".venv", ignore_errors=True)  # gigabytes, and pytest keeps its last folders
 
 
 @pytest.fixture
@@ -54,7 +57,7 @@ def start_lab(tmp_path):
     def start(command, folder, **variables):
         env = {**os.environ, "BROWSER": str(recorder), **variables}
         started.append(lab := subprocess.Popen(command, cwd=folder, env=env, start_new_session=True))
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + 900  # `uv run` installs first
         while not asked.exists():
             assert lab.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
             time.sleep(0.2)

@@ -4,17 +4,15 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 import sysconfig
 import venv
 import zipfile
-from pathlib import Path
 
 import pytest
 
-from gpulab.machine.setup import jupyter
-
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")]
 
 
 class Notebook:
@@ -118,10 +116,9 @@ def take_the_first_task(page, course):
     start.find('tr:has-text("task1: First kernels"):has-text("1 of 3"):has-text("made")')
 
 
-@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
 def test_from_the_readmes_command(page, course, start_lab):
     command = re.search(r"(?m)^uv run jupyter[^#\n]*", (course / "README.md").read_text())[0].split()
-    page.goto(start_lab(command, course, UV_PROJECT_ENVIRONMENT=sys.prefix, UV_NO_SYNC="1"))
+    page.goto(start_lab(command, course))
     take_the_first_task(page, course)
 
 
@@ -135,7 +132,7 @@ def test_from_a_jupyterlab_that_was_already_running(page, course, start_lab, tmp
     assert not page.locator(".jp-Launcher").get_by_text("GPU Lab").count()
     assert "jupyter-widgets" not in page.locator("#jupyter-config-data").text_content()
 
-    jupyter.register(course, Path(sys.prefix), {"PATH": os.environ["PATH"]})  # activation's last step
+    subprocess.run(["bash", "-c", "source ./activate-rocm.sh"], cwd=course, check=True)
     page.reload()
     for name in (course.name, "start.ipynb"):
         page.locator(".jp-DirListing-item", has_text=name).dblclick()
