@@ -88,6 +88,9 @@ def take_the_first_task(page, course):
     else:
         pytest.fail("the slider did not change the picture")
 
+    for words, language in [("%%exercise vector-add", "cpp"), ("import runpy", "python")]:
+        assert lesson.find(f'.cm-content:has-text("{words}")').get_attribute("data-language") == language
+
     right = (course / "part0-intro/02-first-kernel/solutions/vector-add.hip").read_text()
     lesson.answer("vector-add", right.replace("if (i < n) ", ""))
     verdict = lesson.find('.jp-OutputArea-output:has-text("vector-add: failed")')

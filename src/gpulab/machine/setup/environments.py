@@ -33,7 +33,8 @@ class Ready:
 
 
 def _key(course: Path, *choices: str) -> str:
-    inputs = [course / "pyproject.toml", *sorted((course / "jupyter").glob("*.*")), Path(project.__file__)]
+    for_jupyter = sorted(filter(Path.is_file, (course / "jupyter").rglob("*.*")))
+    inputs = [course / "pyproject.toml", *for_jupyter, Path(project.__file__)]
     return hashlib.sha256(repr([str(course), choices, [path.read_bytes() for path in inputs]]).encode()).hexdigest()
 
 

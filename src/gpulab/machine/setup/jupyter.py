@@ -30,5 +30,6 @@ def register(course: Path, venv: Path, variables: dict[str, str]) -> None:
         ours = venv / "share/jupyter" / WIDGET_EXTENSION
         if ours.exists() and not (extension / "package.json").exists():
             shutil.copytree(ours, extension, dirs_exist_ok=True)
+        shutil.copytree(course / "jupyter/labextension", data_folder() / "labextensions/gpulab", dirs_exist_ok=True)
     except OSError as error:
         say(f"Could not offer the kernel to other JupyterLabs ({error}). Start `jupyter lab` from this shell.")
