@@ -7,6 +7,7 @@ from datetime import datetime
 from gpulab.files import write_whole
 from gpulab.measure.ladder import results_folder
 from gpulab.privacy import scrub
+from gpulab.tables import markdown_table
 
 LASTING = 3  # steps; fewer can be the loss scaler finding its scale
 
@@ -66,7 +67,7 @@ def report(runs):
         "Mean loss, first and last 4 steps",
         f"Largest gap to {reference_name}",
     ]
-    table = [[*headings, "Outcome"], ["---"] * 8, *(_result_row(name, run, reference) for name, run in runs.items())]
+    rows = [_result_row(name, run, reference) for name, run in runs.items()]
     lines = [
         f"### LoRA verification: LLaMA-Factory {reference.versions['llamafactory']} on {reference.device}",
         *(
@@ -86,7 +87,7 @@ def report(runs):
         ),
         "- For each run, `torch_dtype` in the model's `config.json` was set to the type under Weights.",
         "\n#### Result\n",
-        *(f"| {' | '.join(row)} |" for row in table),
+        markdown_table([*headings, "Outcome"], rows),
     ]
     return scrub("\n".join(lines)) + "\n"
 

@@ -1,7 +1,7 @@
-"""Plain-text tables that look the same in a terminal, a notebook and a test."""
+"""Tables: plain ones, which look the same in a terminal, a notebook and a test, and Markdown ones."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from rich import box
 from rich.console import Console
@@ -19,3 +19,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int =
     text = io.StringIO()
     Console(file=text, width=200, color_system=None, force_jupyter=False).print(grid)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right: Container[int] = ()) -> str:
+    """The columns whose numbers are in `right` are aligned right."""
+    rule = "|".join("--:" if column in right else ":--" for column in range(len(headings)))
+    heading, *body = (" | ".join(str(cell).replace("|", r"\|") for cell in row) for row in [headings, *rows])
+    return "\n".join([f"| {heading} |", f"|{rule}|", *(f"| {row} |" for row in body)])

@@ -11,12 +11,12 @@ from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import find_exercise
 from gpulab.exercises.personal import for_student, statement
 from gpulab.files import read_text
-from gpulab.notebook.text import show
+from gpulab.notebook.text import show_markdown
+from gpulab.tables import markdown_table
 
 
 def show_variant(name: str) -> None:
-    text = statement(for_student(find_exercise(name), open_answers().student()))
-    show(markdown=text, plain=text)
+    show_markdown(statement(for_student(find_exercise(name), open_answers().student())))
 
 
 def show_requirements(task: str) -> None:
@@ -24,19 +24,20 @@ def show_requirements(task: str) -> None:
     from gpulab.grading.rubric import load_rubric
 
     rubric = load_rubric().task(task)
-    lines = ["| Required | | Where | Points |", "|:--|:--|:--|--:|"]
-    for name, points in rubric.points.items():
-        exercise = rubric.exercises[name]
-        lines.append(f"| `{name}` | {exercise.title} | {exercise.folder.name} | {points:g} |")
+    rows = [
+        [f"`{name}`", rubric.exercises[name].title, rubric.exercises[name].folder.name, f"{points:g}"]
+        for name, points in rubric.points.items()
+    ]
     if rubric.completion_points:
         programs = " and ".join(f"`{program.rpartition('/')[2]}`" for program in rubric.programs)
-        lines.append(f"| Completion | `gpulab doctor`, {programs} | made for you | {rubric.completion_points:g} |")
+        rows.append(["Completion", f"`gpulab doctor`, {programs}", "made for you", f"{rubric.completion_points:g}"])
+    lines = [markdown_table(["Required", "Title", "Where", "Points"], rows, right={3})]
     if rubric.hours:
         more = ", and more for the other exercises" if rubric.exercises.keys() - rubric.points.keys() else ""
         lines.append(f"\nAllow about {rubric.hours:g} hour{'s' * (rubric.hours != 1)} for the lessons and these{more}.")
     lines += [f"\nIt is due {rubric.deadline:%Y-%m-%d at %H:%M %z}."] if rubric.deadline else []
     lines += [f"\n**Reflection**, in a few sentences: {rubric.reflection}"] if rubric.reflection else []
-    show(markdown="\n".join(lines), plain="\n".join(lines))
+    show_markdown("\n".join(lines))
 
 
 def hand_in_form(task: str) -> None:

@@ -1,24 +1,18 @@
 """The start page's list of chapters, and the learner's progress. Their headings are in English and Chinese."""
 
 import os
-from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from gpulab.course import Chapter, load_course
 from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import all_exercises
 from gpulab.exercises.verdict import PASSED
-from gpulab.notebook.text import show
+from gpulab.notebook.text import show_markdown
+from gpulab.tables import markdown_table
 
 
 def _link(text: str, chapter: Chapter) -> str:
     return f"[{text}]({quote(os.path.relpath(chapter.notebook))})"
-
-
-def _show_rows(headings: Sequence[str], alignment: str, rows: Iterable[Sequence[object]]) -> None:
-    heading, *body = (f"| {' | '.join(map(str, row))} |" for row in [headings, *rows])
-    text = "\n".join([heading, alignment, *body])
-    show(markdown=text, plain=text)
 
 
 def show_chapters() -> None:
@@ -27,7 +21,7 @@ def show_chapters() -> None:
         [_link(chapter.title(), chapter), chapter.task or "appendix", folders.count(chapter.folder) or ""]
         for chapter in load_course().chapters
     ]
-    _show_rows(["Chapter 章节", "Task 任务", "Exercises 练习"], "|:--|:--|--:|", rows)
+    show_markdown(markdown_table(["Chapter 章节", "Task 任务", "Exercises 练习"], rows, right={2}))
 
 
 def show_progress() -> None:
@@ -47,4 +41,4 @@ def show_progress() -> None:
         hours = f"{task.hours:g}" if task.hours else ""
         rows.append([_link(title, sheet) if sheet else title, hours, *passed, handed_in, following])
     headings = ["Task 任务", "Hours 小时", "Required 必做", "All 全部", "Hand-in 作业包", "Next 下一题"]
-    _show_rows(headings, "|:--|--:|--:|--:|:--|:--|", rows)
+    show_markdown(markdown_table(headings, rows, right={1, 2, 3}))

@@ -14,6 +14,10 @@ def show(**formats: object) -> None:
     publish_display_data({f"text/{name}": content for name, content in formats.items()})
 
 
+def show_markdown(text: str) -> None:
+    show(markdown=text, plain=text)
+
+
 def show_source(file: str | Path) -> None:
     """Markdown, so that the highlighting follows the viewer's theme. JupyterLab does not know `cpp`."""
     path = Path(file)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gpulab.fences import fenced
 from gpulab.privacy import scrub, scrub_code
+from gpulab.tables import markdown_table
 
 _TODO = "**TODO:**"
 _MOST_LINES, _MOST_COLUMNS = 80, 500
@@ -40,7 +41,7 @@ def inline(text: str) -> str:
 
 
 def code(text: str, language: str) -> str:
-    return fenced(scrub_code(text, "hip" if language == "cpp" else language), language)
+    return fenced(scrub_code(text, "hip" if language in ("c++", "cpp") else language), language)
 
 
 def output(text: str) -> str:
@@ -53,6 +54,5 @@ def output(text: str) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> str:
-    rule = [":--" if column < left else "--:" for column in range(len(headings))]
-    cells = ([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in [headings, rule, *rows])
-    return scrub("\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in cells))
+    cells = ([f"{cell:,}" if isinstance(cell, int) else cell for cell in row] for row in rows)
+    return scrub(markdown_table(headings, cells, right=range(left, len(headings))))

@@ -20,7 +20,7 @@ from gpulab.machine.process import run_child
 from gpulab.machine.targets import Target
 
 SECONDS = 120.0
-LANGUAGES = {".hip": "cpp", ".cpp": "cpp", ".py": "python", ".sh": "bash"}
+LANGUAGES = {".hip": "c++", ".cpp": "c++", ".py": "python", ".sh": "bash"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Observation:
 
 
 def is_hip(file: Path) -> bool:
-    return LANGUAGES.get(file.suffix) == "cpp"
+    return LANGUAGES.get(file.suffix) == "c++"
 
 
 def runnable(file: str | Path) -> Path:
