@@ -21,10 +21,12 @@ The budget on cache lines asks that neighbouring lanes read neighbouring columns
 
 def cases(rng, target, operation, scale, offset, padding, period):
     drawn = unseen(rng, 6, 40), unseen(rng, 66, 300)
-    for rows, cols in [(1, 1), (2, 31), (3, 33), (2, 63), (5, 65), (150, 20), drawn, (24, 1027)]:
+    for rows, cols in [(1, 1), (2, 31), (3, 33), (2, 63), (5, 65), (150, 20), drawn, (257, 257), (24, 1027)]:
         # Small whole numbers, so that float32 is exact. Rows take turns at being all negative and all positive.
         x = rng.integers(1, 60, (rows, cols + padding)) * (-1) ** np.arange(1, rows + 1)[:, None]
         x[1::2] += offset // scale
+        if rows == cols == 257:  # random rows repeat their extremes, so here each column in turn decides one alone
+            np.fill_diagonal(x, x.min(axis=1) - 1 if operation == "minimum" else x.max(axis=1) + 1)
         kept = x[:, :cols][:, np.arange(cols) % period != period - 1]
         out = Output(OPERATIONS[operation](scale * kept - offset, axis=1))
         budget = Budget("global_transactions", rows * cols // 6, "Give each row a wave or a block, not a thread.")
@@ -52,6 +54,7 @@ EXERCISES = [
         ),
         mistakes=(
             Mistake("five shuffle steps", {"warpSize / 2": "16"}, "depends on the wave size"),
+            Mistake("skips a column", {"!= PERIOD - 1": "!= PERIOD - 1 && col != 200"}, "expected"),
             Mistake("no padding", {"(cols + PADDING)": "cols"}, "expected"),
             Mistake("no barrier", {"__syncthreads();": ""}, "of_wave["),
         ),
