@@ -18,7 +18,7 @@ LAYERS = [
     "exercises",
     "doctor measure traces",
     "hip tritonkit",
-    "course errors fences files machine notebooks privacy tables troubleshooting",
+    "course errors fences files machine notebooks privacy tables troubleshooting wrapping",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 

@@ -1,16 +1,21 @@
 """Each fault that the doctor knows gets its cause and its fix."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 
 import pytest
+import typer
 
 import gpulab
-from gpulab.doctor import devices, proofs, software, workplace
+from gpulab.cli.doctor import doctor
+from gpulab.doctor import devices, examination, proofs, software, workplace
+from gpulab.doctor.check import Check
 from gpulab.machine import topology
+from gpulab.troubleshooting.table import known_errors
 
 
 def failures(checks):
@@ -124,6 +129,16 @@ def test_a_proof_that_crashes_is_explained(sysroot, monkeypatch):
     assert "invalid device function" in found["GEMM"] and "architecture" in found["GEMM"]
     with pytest.raises(gpulab.CompileError, match="HIP_DEVICE_LIB_PATH"):
         gpulab.run(sysroot.write("program.hip", "int main() {}"))
+
+
+def test_every_command_of_a_fix_is_printed_whole(monkeypatch, capsys):
+    checks = [Check("proof", False, "it failed", f"{error.cause} {error.fix}") for error in known_errors()]
+    monkeypatch.setattr(examination, "examine", lambda _: examination.Examination("amd", [], checks, {}))
+    with pytest.raises(typer.Exit):
+        doctor()
+    printed = capsys.readouterr().out
+    commands = [command for check in checks for command in re.findall("`[^`]+`", check.fix)]
+    assert len(commands) > 20 and [command for command in commands if command not in printed] == []
 
 
 def test_the_triton_proof_compiles_for_amd():

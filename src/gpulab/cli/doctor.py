@@ -1,7 +1,6 @@
 """gpulab doctor"""
 
 import os
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 from gpulab.cli.options import Json, TargetName, print_json
 from gpulab.errors import GpulabError
+from gpulab.wrapping import wrapped
 
 
 def doctor(
@@ -34,11 +34,7 @@ def doctor(
         for check in found.checks:
             print(f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}")
             if not check.ok:
-                print(
-                    textwrap.fill(
-                        check.fix, 110, initial_indent=" " * 6, subsequent_indent=" " * 6, break_on_hyphens=False
-                    )
-                )
+                print(wrapped(check.fix, 110, " " * 6, " " * 6))
         failures = sum(not check.ok for check in found.checks)
         print(
             f"\n{failures} of {len(found.checks)} checks failed." if failures else f"\nReady, on target {found.target}."

@@ -1,7 +1,6 @@
 """%%exercise, %%hip, %student, %hint, %solution and %load_answer."""
 
 import os
-import textwrap
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,7 @@ from gpulab.measure.table import describe
 from gpulab.notebook.text import show, show_source
 from gpulab.notebook.triton_cells import before_cell, check_triton_cell
 from gpulab.notebook.verdicts import verdict_html
+from gpulab.wrapping import wrapped
 
 _WIDTH = 100
 _last_run: list[Run] = []
@@ -55,11 +55,8 @@ def _run_text(result: Run, own_file: Path | None = None) -> str:
     output = (result.stdout + result.stderr).rstrip("\n")
     remarks = [line for remark in result.remarks(own_file) for line in remark.splitlines()]
     # JupyterLab would break a long line in the middle of a word. Quoted code is indented, and stays whole.
-    wrapped = [
-        line if line.startswith(" ") else textwrap.fill(line, _WIDTH, break_on_hyphens=False, break_long_words=False)
-        for line in remarks
-    ]
-    return "\n".join([*([output] if output else []), *wrapped])
+    lines = [line if line.startswith(" ") else wrapped(line, _WIDTH) for line in remarks]
+    return "\n".join([*([output] if output else []), *lines])
 
 
 @magics_class

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from gpulab.files import shorten
 from gpulab.hip.diagnostics import quote_line
+from gpulab.wrapping import wrapped
 
 if TYPE_CHECKING:
     from gpulab.porting.porter import Port
@@ -45,9 +46,7 @@ def _leftovers(port: Port) -> Iterator[str]:
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.fill(
-        text, 116, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
-    )
+    return wrapped(text, 116, "  ", "  ")
 
 
 def _compiled(port: Port) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """A recording as text, and as JSON."""
 
-import textwrap
 from dataclasses import asdict
 from typing import Any
 
@@ -13,12 +12,13 @@ from gpulab.traces.frames import BLOCK, GRID, RESOURCES, groups
 from gpulab.traces.names import clipped
 from gpulab.traces.recording import Recording
 from gpulab.traces.units import duration, size
+from gpulab.wrapping import wrapped
 
 NOT_GPU_TIME = "The times below are this CPU's own. They are not GPU times, and do not predict any."
 
 
 def paragraph(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, 116, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+    return wrapped(text, 116, later=indent)
 
 
 def warnings(recording: Recording) -> list[str]:

@@ -1,23 +1,11 @@
 """An explanation as plain text."""
 
-import textwrap
-
 from gpulab.troubleshooting.explanation import Explanation
+from gpulab.wrapping import wrapped
 
 
 def _paragraph(margin: str, text: str) -> str:
-    """Commands in backticks are never broken, so that they can be copied."""
-    parts = text.split("`")
-    parts[1::2] = [command.replace(" ", "\0") for command in parts[1::2]]
-    lines = textwrap.wrap(
-        "`".join(parts),
-        width=100,
-        initial_indent=margin,
-        subsequent_indent=" " * len(margin),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return "\n".join(lines).replace("\0", " ")
+    return wrapped(text, 100, margin, " " * len(margin))
 
 
 def describe(explanation: Explanation) -> str:
