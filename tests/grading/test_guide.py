@@ -8,7 +8,7 @@ from gpulab.exercises.catalogue import find_exercise
 
 def test_the_private_exercise_of_the_guide(root, write, tmp_path, monkeypatch):
     files = re.findall(
-        r"`(private/[\w./]+)`:\n\n```\w+\n(.*?)```", (root / "docs/instructors.md").read_text(), re.DOTALL
+        r"`(private/[\w./]+)`:\n\n```\S+\n(.*?)```", (root / "docs/instructors.md").read_text(), re.DOTALL
     )
     paths = [write(text, name, header=False) for name, text in files]
     monkeypatch.setenv("GPULAB_EXERCISES", str(tmp_path / "private"))
