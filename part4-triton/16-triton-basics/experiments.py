@@ -1,6 +1,5 @@
 """The measurements of chapter 16 beside its ladders. `observe` runs them on a GPU, or recalls a recorded run."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,9 +7,8 @@ import torch
 
 import gpulab
 from gpulab import tritonkit
-from gpulab.measure import worker
 from gpulab.measure.ladder import find_benchmark
-from gpulab.measure.rungs import load_rung
+from gpulab.measure.shapes import time_at
 from gpulab.measure.timer import cold_times, floats_that_fit
 
 KERNELS = Path(__file__).parent / "kernels"
@@ -41,14 +39,11 @@ def softmax_by_warps():
 
 def other_shapes():
     """The median milliseconds of the best Triton rung and of torch, timed and checked as a benchmark is."""
-    target, found = gpulab.target(), []
+    found = []
     for op, file in BEST.items():
-        rung = {"Triton": load_rung(file, target.name)}
         for rows, cols in SHAPES[op]:
-            measured = worker.time(replace(find_benchmark(op), shape={"rows": rows, "cols": cols}), target, rung)
-            (result,) = measured.results
-            assert result.correct
-            found.append({"op": op, **measured.shape, "ms": result.time.ms, "torch_ms": measured.baseline_time.ms})
+            run = time_at(find_benchmark(op), {"Triton": file}, rows=rows, cols=cols)
+            found.append({"op": op, **run, "ms": run["ms"]["Triton"]})
     return found
 
 
