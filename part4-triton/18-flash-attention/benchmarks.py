@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
-from gpulab.measure.spec import Benchmark, Problem
+from gpulab.measure.spec import FLUSHES, Benchmark, Problem
 
 REFERENCE = runpy.run_path(str(Path(__file__).with_name("reference.py")))
 HALF = REFERENCE["UNITS"]["float16"]
@@ -114,10 +114,12 @@ BENCHMARKS = [
             shape={"batch": 4, "heads": 16, "n": 4096, "d": d},
             emulated_shape={"batch": 1, "heads": 1, "n": 256, "d": d},
             counts=("programs", "bytes_loaded", "dot_flops"),
+            flushes=flushes,
         )
-        for name, rungs, problem in [
-            ("flash-forward", RUNGS, forward),
-            ("flash-backward", {"two kernels": "kernels/backward.py"}, backward),
+        for name, rungs, problem, flushes in [
+            ("flash-forward", RUNGS, forward, FLUSHES),
+            # Autograd can take the host longer to queue than the usual flushes last, which would count against torch.
+            ("flash-backward", {"two kernels": "kernels/backward.py"}, backward, 24),
         ]
         for d in (64, 128)
     ),

@@ -1,15 +1,17 @@
 import json
 import shutil
+import time
 from dataclasses import replace
 
 import pytest
+import torch
 
 import gpulab
 from gpulab.measure import results
 from gpulab.measure.ladder import all_benchmarks, find_benchmark, run_benchmark
 from gpulab.measure.rungs import source_hash
 from gpulab.measure.table import describe
-from gpulab.measure.timer import WARM_UP_ROUNDS, interleaved
+from gpulab.measure.timer import WARM_UP_ROUNDS, Timer, interleaved
 
 
 @pytest.mark.parametrize("benchmark", all_benchmarks().values(), ids=lambda benchmark: benchmark.op)
@@ -43,6 +45,20 @@ def test_a_wrong_rung_gets_no_time(write):
     *rungs, wrong = run_benchmark(find_benchmark("reduce-sum"), answer=lazy).results
     assert all(rung.correct for rung in rungs)
     assert (wrong.correct, wrong.time) == (False, None)
+
+
+@pytest.mark.skipif(not gpulab.target().gpu, reason="needs a GPU")
+@pytest.mark.parametrize(("flushes", "busy"), [(0, False), (5000, True)])
+def test_flushes_keep_the_gpu_busy_for_a_slow_host(flushes, busy):
+    timer, seen = Timer(flushes), []
+    torch.cuda.synchronize()
+
+    def slow_to_queue():
+        time.sleep(0.01)
+        seen.append(not torch.cuda.current_stream().query())
+
+    timer.once(slow_to_queue)
+    assert seen == [busy]
 
 
 def test_samples_are_interleaved_and_the_warm_up_is_dropped():

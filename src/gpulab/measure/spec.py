@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+FLUSHES = 2  # the timer's reads of its large buffer before each call
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -30,6 +32,7 @@ class Benchmark:
     emulated_shape: Mapping[str, int]
     counts: tuple[str, ...]  # those that tell the rungs apart
     folder: Path = field(default=Path(), repr=False)  # filled in by the catalogue
+    flushes: int = FLUSHES  # they must outlast the host's queueing of a call, or its time counts as the GPU's
 
     @property
     def recorded(self) -> Path:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from gpulab.measure.results import Time
+from gpulab.measure.spec import FLUSHES
 
 ROUNDS = 40
 WARM_UP_ROUNDS = 3
@@ -14,7 +15,9 @@ FLUSH_BYTES = 512 << 20  # twice the largest last-level cache in machine/archite
 
 
 class Timer:
-    def __init__(self) -> None:
+    def __init__(self, flushes: int = FLUSHES) -> None:
+        """More flushes give the host longer to queue a call."""
+        self._flushes = flushes
         free_bytes = torch.cuda.mem_get_info()[0]
         self._flush = torch.ones(min(FLUSH_BYTES, free_bytes // 8) // 4, device="cuda")
 
@@ -25,8 +28,8 @@ class Timer:
         call to write back. It also keeps the GPU busy while the call is queued, so launch time is left out.
         """
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        self._flush.sum()
-        self._flush.sum()
+        for _ in range(self._flushes):
+            self._flush.sum()
         start.record()
         call()
         stop.record()

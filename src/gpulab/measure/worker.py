@@ -84,7 +84,7 @@ def count(benchmark: Benchmark, target: Target, modules: Mapping[str, Rung]) -> 
 
 
 def time(benchmark: Benchmark, target: Target, modules: Mapping[str, Rung]) -> Measurement:
-    timer = Timer()
+    timer = Timer(benchmark.flushes)
     shape, problem = _largest_problem(benchmark)
     trial = benchmark.problem("cuda", **_scaled(shape, TRIAL_FRACTION))
     fraction = min(TRIAL_FRACTION, next(iter(shape.values())))
