@@ -14,12 +14,13 @@ from gpulab.measure.table import describe
 from gpulab.measure.timer import WARM_UP_ROUNDS, Timer, interleaved
 
 
-@pytest.mark.parametrize("benchmark", all_benchmarks().values(), ids=lambda benchmark: benchmark.op)
-def test_the_recorded_result_comes_from_the_committed_kernels(benchmark):
-    recorded = results.load(benchmark.recorded)
-    wanted = {name: source_hash(benchmark.folder / file) for name, file in benchmark.rungs.items()}
+# Where pytest-benchmark is installed, an argument named `benchmark` stops the whole run.
+@pytest.mark.parametrize("ladder", all_benchmarks().values(), ids=lambda ladder: ladder.op)
+def test_the_recorded_result_comes_from_the_committed_kernels(ladder):
+    recorded = results.load(ladder.recorded)
+    wanted = {name: source_hash(ladder.folder / file) for name, file in ladder.rungs.items()}
     assert {result.version: result.source_sha256 for result in recorded.results} == wanted
-    assert recorded.target != "cpu" and recorded.shape == benchmark.shape
+    assert recorded.target != "cpu" and recorded.shape == ladder.shape
     assert all(result.correct and result.time for result in recorded.results)
 
 
