@@ -12,6 +12,12 @@ from gpulab.tritonkit import helper
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("needs_gpu") and not gpulab.target().gpu:
+            item.add_marker(pytest.mark.skip(reason="needs a GPU"))
+
+
 @pytest.fixture(autouse=True)
 def answers(tmp_path, monkeypatch):
     """Each test has an answers folder of its own."""

@@ -13,7 +13,6 @@ CHAPTER = Path(__file__).resolve().parents[1] / "part3-kernels/15-attention"
 RUNGS = sorted(CHAPTER.glob("kernels/attention_*.hip"))
 BEST = RUNGS[-1]
 EXERCISES = runpy.run_path(str(CHAPTER / "exercises.py"))
-needs_gpu = pytest.mark.skipif(not gpulab.target().gpu, reason="needs a GPU")
 
 
 def check_edges(module):
@@ -40,7 +39,7 @@ def test_a_rung_is_right_at_the_edges_on_the_emulator(rung, arch):
     check_edges(gpulab.load(rung, target="cpu", arch=arch))
 
 
-@needs_gpu
+@pytest.mark.needs_gpu
 @pytest.mark.parametrize("rung", RUNGS, ids=lambda rung: rung.stem)
 def test_a_rung_is_right_at_the_edges_on_the_gpu(rung):
     check_edges(gpulab.load(rung))
@@ -55,7 +54,7 @@ def test_the_launcher_refuses(offset, n, words, capfd):
     assert not module.report.launches
 
 
-@needs_gpu
+@pytest.mark.needs_gpu
 @pytest.mark.parametrize("rung", RUNGS[-2:], ids=lambda rung: rung.stem)
 def test_more_than_2_to_the_31_elements(rung):
     heads, n = 2**15 + 1, 1024

@@ -119,7 +119,7 @@ def test_decode_reads_each_texts_length(name, heads, kv_heads, d, dtype):
     assert_decoded(out, q, k, v, lengths)
 
 
-@pytest.mark.skipif(not gpulab.target().gpu, reason="graphs need a GPU")
+@pytest.mark.needs_gpu
 def test_a_graph_of_decode_follows_the_length():
     q, out, (k, v) = draw(1, 9, 1, 64), draw(1, 9, 1, 64), draw(2, 1, 3, 2048, 64)
     lengths, graph = torch.tensor([5], device=DEVICE), torch.cuda.CUDAGraph()

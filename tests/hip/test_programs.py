@@ -11,7 +11,6 @@ TESTS = Path(__file__).parent.parent
 with open(TESTS / "kernel-cases/expected.tsv") as table:
     CASES = list(csv.DictReader(table, delimiter="\t"))
 PROGRAMS = sorted((TESTS / "programs").glob("*.hip"))
-needs_gpu = pytest.mark.skipif(not gpulab.target().gpu, reason="needs a GPU")
 
 
 @pytest.mark.parametrize("arch", ["gfx1100", "gfx942"])
@@ -21,7 +20,7 @@ def test_program_is_right_and_clean_on_the_emulator(program, arch):
     assert (result.stdout, result.findings, result.exit_code) == ("ok\n", (), 0)
 
 
-@needs_gpu
+@pytest.mark.needs_gpu
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
 def test_program_is_right_on_the_gpu(program):
     result = gpulab.run(program)
@@ -38,7 +37,7 @@ def test_kernel_case_on_the_emulator(case):
         assert {(f.file, f.line) for f in result.findings} <= {(str(source), number) for number in marked}
 
 
-@needs_gpu
+@pytest.mark.needs_gpu
 @pytest.mark.parametrize("file", sorted({case["file"] for case in CASES if case["finding"] == "none"}))
 def test_kernel_case_on_the_gpu(file):
     arch = {32: "gfx1100", 64: "gfx942"}[gpulab.target().wave_size]

@@ -48,7 +48,7 @@ def test_a_wrong_rung_gets_no_time(write):
     assert (wrong.correct, wrong.time) == (False, None)
 
 
-@pytest.mark.skipif(not gpulab.target().gpu, reason="needs a GPU")
+@pytest.mark.needs_gpu
 @pytest.mark.parametrize(("flushes", "busy"), [(0, False), (5000, True)])
 def test_flushes_keep_the_gpu_busy_for_a_slow_host(flushes, busy):
     timer, seen = Timer(flushes), []

@@ -54,9 +54,8 @@ def test_the_emulator_recalls_with_a_label_and_cannot_record(experiment, monkeyp
         experiments.record(experiment)
 
 
+@pytest.mark.needs_gpu
 def test_a_gpu_measures_live_and_records(experiment):
-    if not gpulab.target().gpu:
-        pytest.skip("needs a GPU")
     assert experiments.observe(experiment).origin == f"{gpulab.target().device}, measured here"
     experiments.record(experiment)
     assert experiments.recall(experiment).data == [1, 2] and not experiments.recall(experiment).live

@@ -6,7 +6,6 @@ from gpulab.measure.shapes import time_at
 
 SOFTMAX = find_benchmark("softmax")
 BEST = {"best": SOFTMAX.folder / list(SOFTMAX.rungs.values())[-1]}
-needs_gpu = pytest.mark.skipif(not gpulab.target().gpu, reason="needs a GPU")
 
 
 @pytest.mark.parametrize("shape", [{"rows": 8}, {"rows": 8, "columns": 8}, {"rows": 8, "cols": 8, "n": 8}])
@@ -21,14 +20,14 @@ def test_the_emulator_does_not_time(monkeypatch):
         time_at(SOFTMAX, BEST, rows=8, cols=8)
 
 
-@needs_gpu
+@pytest.mark.needs_gpu
 def test_a_rung_and_torch_are_timed_at_the_shape():
     run = time_at(SOFTMAX, BEST, cols=301, rows=7)
     assert list(run) == ["rows", "cols", "ms", "torch_ms"] and (run["rows"], run["cols"]) == (7, 301)
     assert run["ms"]["best"] > 0 and run["torch_ms"] > 0
 
 
-@needs_gpu
+@pytest.mark.needs_gpu
 def test_a_wrong_rung_is_named(write):
     lazy = write('extern "C" void solve(const float*, float*, int, int) {}')
     with pytest.raises(gpulab.GpulabError, match="rung lazy: its output is wrong"):
