@@ -1,0 +1,1 @@
+"""Makes the Chinese edition from the English one and the catalogues. scripts/translate.py is its command."""
