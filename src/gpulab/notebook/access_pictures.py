@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from gpulab.errors import GpulabError
 from gpulab.hip.runtime.launches import Step
 from gpulab.machine.architectures import Architecture
-from gpulab.notebook.figures import GREY, ORANGE, PALE, SKY, explore, new_figure
+from gpulab.notebook.exploring import explore
+from gpulab.notebook.figures import GREY, ORANGE, PALE, SKY, new_figure
 from gpulab.notebook.tracing import Trace, action, cost, source_text
 
 if TYPE_CHECKING:

@@ -1,16 +1,14 @@
-"""The course's pictures: one style, sliders with a still version, and the benchmark plot."""
+"""The course's pictures: one style, and the benchmark plot."""
 
 import base64
 import io
 import textwrap
-from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from IPython.display import publish_display_data
 
 from gpulab.errors import GpulabError
 from gpulab.measure.results import Measurement
-from gpulab.notebook.controls import show_widget
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,37 +51,6 @@ def _still(png: bytes, description: str) -> dict[str, Any]:
 
 def show_figure(figure: "Figure", description: str) -> None:
     publish_display_data(_still(_png(figure), description))
-
-
-def explore(draw: Callable[..., "Figure"], **controls: tuple[Sequence[Any], Any]) -> None:
-    """Show `draw(**values)` with a control for each argument, given as (choices, first value).
-
-    The output also holds the first picture as a plain image, for viewers that have no widgets.
-    """
-    import ipywidgets
-
-    first = _png(draw(**{name: value for name, (_, value) in controls.items()}))
-    picture = ipywidgets.Image(value=first, format="png", layout={"max_width": "100%", "align_self": "flex-start"})
-    inputs = {
-        name: (ipywidgets.SelectionSlider if len(choices) > 3 else ipywidgets.ToggleButtons)(
-            options=list(choices), value=value, description=name.replace("_", " ")
-        )
-        for name, (choices, value) in controls.items()
-    }
-
-    def redraw(_: object) -> None:
-        picture.value = _png(draw(**{name: control.value for name, control in inputs.items()}))
-
-    for control in inputs.values():
-        control.style.description_width = "initial"
-        if isinstance(control, ipywidgets.ToggleButtons):
-            control.style.button_width = "auto"
-        else:
-            control.continuous_update = False
-        control.layout.margin = "2px 24px 2px 0"
-        control.observe(redraw, "value")
-    row = ipywidgets.Box(list(inputs.values()), layout={"flex_flow": "row wrap", "align_items": "center"})
-    show_widget(ipywidgets.VBox([row, picture]), _still(first, draw.__name__.replace("_", " ")))
 
 
 def plot_bench(measurement: Measurement) -> None:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gpulab.errors import GpulabError
-from gpulab.notebook.figures import BLUE, GREEN, GREY, ORANGE, PALE, PURPLE, RED, explore, new_figure
+from gpulab.notebook.exploring import explore
+from gpulab.notebook.figures import BLUE, GREEN, GREY, ORANGE, PALE, PURPLE, RED, new_figure
 from gpulab.notebook.tracing import Trace, action
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from gpulab.errors import GpulabError
 from gpulab.measure.roofline import Point, Roof
-from gpulab.notebook.figures import GREY, PALE, PALETTE, explore, new_figure
+from gpulab.notebook.exploring import explore
+from gpulab.notebook.figures import GREY, PALE, PALETTE, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

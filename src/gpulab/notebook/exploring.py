@@ -1,0 +1,54 @@
+"""A picture with a control for each of its arguments."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gpulab.language.translating import label
+from gpulab.notebook.controls import show_widget
+from gpulab.notebook.figures import _png, _still
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _title(name: str) -> str:
+    return label(name.replace("_", " "))
+
+
+def _text(choice: object) -> str:
+    return label(choice) if isinstance(choice, str) else str(choice)
+
+
+def explore(draw: Callable[..., "Figure"], **controls: tuple[Sequence[Any], Any]) -> None:
+    """Show `draw(**values)` with a control for each argument, given as (choices, first value).
+
+    The output also holds the first picture as a plain image, for viewers that have no widgets.
+    """
+    import ipywidgets
+
+    def png(values: Sequence[Any]) -> bytes:
+        return _png(draw(**dict(zip(controls, values, strict=True))))
+
+    first = png([value for _, value in controls.values()])
+    still = _still(first, draw.__name__.replace("_", " "))
+    picture = ipywidgets.Image(value=first, format="png", layout={"max_width": "100%", "align_self": "flex-start"})
+    inputs = [
+        (ipywidgets.SelectionSlider if len(choices) > 3 else ipywidgets.ToggleButtons)(
+            options=[(_text(choice), choice) for choice in choices], value=value, description=_title(name)
+        )
+        for name, (choices, value) in controls.items()
+    ]
+
+    def redraw(_: object) -> None:
+        picture.value = png([control.value for control in inputs])
+
+    for control in inputs:
+        control.style.description_width = "initial"
+        if isinstance(control, ipywidgets.ToggleButtons):
+            control.style.button_width = "auto"
+        else:
+            control.continuous_update = False
+        control.layout.margin = "2px 24px 2px 0"
+        control.observe(redraw, "value")
+    row = ipywidgets.Box(inputs, layout={"flex_flow": "row wrap", "align_items": "center"})
+    show_widget(ipywidgets.VBox([row, picture]), still)
