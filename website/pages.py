@@ -55,7 +55,7 @@ def navigation() -> list[tuple[str, list[Page]]]:
         return [Page(chapter.notebook) for chapter in COURSE.chapters if chapter.task == task]
 
     return [
-        ("", [Page(COURSE.root / "start.ipynb")]),
+        (say("start"), [Page(COURSE.root / "start.ipynb")]),
         *((label(task.title), chapters(task.id)) for task in COURSE.tasks),
         (say("appendices"), chapters(None)),
         (say("manual"), [Page(path) for path in _manual()]),

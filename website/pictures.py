@@ -41,5 +41,5 @@ def stepper_html(stored: str, description: str, folder: Path) -> str:
     html = still_html(pngs[settings.index(picture["first"])], description, folder)
     if len(settings) < (count := math.prod(len(control["choices"]) for control in picture["controls"])):
         resets = say("one at a time") if len(picture["controls"]) > 1 else ""
-        html += f'<p class="remark">{say("some frames", stored=len(settings), all=f"{count:,}")} {resets}</p>'
+        html += f'<p class="remark">{say("some frames", stored=len(settings), all=f"{count:,}")}{resets}</p>'
     return f'<div class="stepper" data-stepper="{escape(json.dumps(data))}">{html}</div>'

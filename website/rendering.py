@@ -2,6 +2,7 @@
 
 import base64
 from html import escape
+from importlib.resources import files
 from typing import ClassVar
 
 import mmdr
@@ -45,11 +46,12 @@ def draw_diagrams(_: Sphinx, tree: nodes.document) -> None:
         if block.get("language") == "mermaid":
             svg = base64.b64encode(mmdr.render(block.astext()).svg().encode()).decode()
             image = f'<img src="data:image/svg+xml;base64,{svg}" alt="{escape(block.astext())}">'
-            block.replace_self(nodes.raw("", f'<div class="picture">{image}</div>', format="html"))
+            block.replace_self(nodes.raw("", f'<div class="picture diagram">{image}</div>', format="html"))
 
 
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (inline_formula, None), (block_formula, None))
+    app.config.html_static_path.append(str(files("ziamath") / "fonts/STIXTwoMath-Regular.ttf"))
     app.connect("doctree-read", draw_diagrams)
     for language in ("hip", "c++", "cpp", "cuda"):
         app.add_lexer(language, HipLexer)

@@ -31,8 +31,7 @@ def _how_to_run(source: Path) -> str:
 
 def _contents() -> str:
     trees = (
-        [":hidden:", *[f":caption: {caption}"] * bool(caption), "", *(page.name for page in group)]
-        for caption, group in navigation()
+        [":hidden:", f":caption: {caption}", "", *(page.name for page in group)] for caption, group in navigation()
     )
     return "\n\n".join(fenced("{toctree}", "\n".join(tree)) for tree in trees)
 

@@ -5,6 +5,7 @@
 from gpulab.language.choice import is_chinese
 
 _WORDS = {
+    "start": ("Start here", "从这里开始"),
     "appendices": ("Appendices", "附录"),
     "manual": ("Manual", "手册"),
     "other language": ("中文", "English"),
@@ -40,7 +41,7 @@ _WORDS = {
         "This page holds {stored} of the {all} settings, near the first one. Run the notebook to try them all.",
         "全部 {all} 种设置中，本页保存了初始设置附近的 {stored} 种。运行 notebook 可以尝试所有设置。",
     ),
-    "one at a time": ("Moving one control resets the others.", "调整一个控件时，其他控件会回到初始值。"),
+    "one at a time": (" Moving one control resets the others.", "调整一个控件时，其他控件会回到初始值。"),
     "previous": ("Previous", "上一个"),
     "next": ("Next", "下一个"),
     "found": ("Sections found: ", "找到的小节数："),

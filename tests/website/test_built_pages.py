@@ -1,5 +1,6 @@
 """What the built files hold."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -105,5 +106,5 @@ def test_every_explored_picture_has_its_frames(articles):
 def test_no_markdown_or_tex_is_left_unread(articles):
     for name, article in articles.items():
         prose = "".join(text for text in article.strings if not text.find_parent(["pre", "code", "script"]))
-        assert [mark for mark in ("**", "](", "$", "```", "中文版") if mark in prose] == [], name
+        assert re.findall(r".{0,20}(?:\S\*\*|\*\*\S|\]\(|\$|```|中文版).{0,20}", prose) == [], name
         assert [formula.text for formula in article.select("math") if "\\" in formula.text] == [], name
