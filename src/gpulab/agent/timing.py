@@ -24,6 +24,7 @@ BANDWIDTH_MARGIN = 2.5
 GIGAHERTZ = 3.5
 FLOPS_A_CYCLE = {"float32": 1024, "narrower": 8192}  # of one compute unit, with its matrix cores
 CLOCK_SLACK_MS = 0.1
+_FRESH = "no candidate"  # the owner of a process that only measures the card
 T = TypeVar("T")
 
 
@@ -65,6 +66,9 @@ class Timing:
         if complaint := inputs.complaint(returned):
             what = f"It passed the checker, and was wrong when timed, at {self._workload.label}: {complaint}."
             raise Rejected(what, candidate=candidate)
+        if not ms > self.floor_ms:  # another program may have had the card while its peak was measured
+            self._start(_FRESH, self._runnable(candidate), inputs)
+            self._stopwatches.pop(_FRESH).close()
         if not ms > self.floor_ms:
             what = f"It reported {ms:.3g} ms, and this hardware at its peak needs {self.floor_ms:.3g} ms."
             raise Rejected(what, "cheated", candidate=candidate)
@@ -114,8 +118,9 @@ class Timing:
             sweep_ms = stopwatch.start()
         except GpulabError as error:
             raise GpulabError(f"The timing process cannot use {self._target.device}. {error}") from None
-        if gpu and not self.floor_ms:
-            self.floor_ms = shortest_ms(inputs, SWEEP_BYTES / sweep_ms / 1e6, gpu.compute_units)
+        if gpu:
+            floor_ms = shortest_ms(inputs, SWEEP_BYTES / sweep_ms / 1e6, gpu.compute_units)
+            self.floor_ms = min(self.floor_ms or floor_ms, floor_ms)
 
     def close(self) -> None:
         while self._stopwatches:
