@@ -84,5 +84,6 @@ def pytest_runtestloop():
         os.environ["GPULAB_ANSWERS"] = os.path.join(folder, "answers")
         os.environ["GPULAB_RESULTS"] = os.path.join(folder, "results")
         os.environ["IPYTHONDIR"] = os.path.join(folder, "ipython")
+        os.environ["GPULAB_LANG"] = "en"  # a Chinese notebook changes it for itself
         os.environ.setdefault("GPULAB_EXTRAS", "off")  # .ci/run tests the heavy tools
         return (yield)

@@ -14,11 +14,11 @@ TOOLKIT = Path(gpulab.__file__).parent
 # From the top. A package may use those of its own layer too, as long as no two use each other.
 LAYERS = [
     "__init__ __main__ cli notebook",
-    "agent api debugger distribution extras grading porting reporting",
+    "agent api debugger distribution editions extras grading porting reporting",
     "exercises",
     "doctor measure traces",
     "hip tritonkit",
-    "course cpp errors fences files lazy machine modules privacy tables troubleshooting wrapping",
+    "course cpp errors fences files language lazy machine modules privacy tables troubleshooting wrapping",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 HOMES = {name: getattr(getattr(gpulab, name), "__module__", "gpulab.machine").split(".")[1] for name in dir(gpulab)}

@@ -1,6 +1,5 @@
 """What the website itself says, in English and in Chinese."""
 
-# ruff: noqa: RUF001
 
 from gpulab.language.choice import is_chinese
 

@@ -36,13 +36,15 @@
   const RUN_THE_FIRST =
     'This notebook is not using the kernel "GPU Lab". Run its first code cell, which begins with "import runpy", ' +
     "and then this cell again.";
+  const RUN_THE_FIRST_ZH = "这个 notebook 没有使用名为“GPU Lab”的 Jupyter 内核。请先运行含有“import runpy”的第一个代码单元格，再重新运行本单元格。";
 
   // The course's own kernel has the magics, and runs the cells that another depends on. Any other needs telling.
   function explainFailure(cell, panel) {
     const kernel = panel.sessionContext.session?.kernel;
     const last = outputsOf(cell).at(-1)?.toJSON();
     if (last && kernel?.name !== "gpulab" && UNKNOWN.test(`${last.ename ?? last.text}: ${last.evalue}`)) {
-      cell.outputs.add({ output_type: "display_data", data: { "text/plain": RUN_THE_FIRST }, metadata: {} });
+      const text = panel.context.path.includes(".zh-CN.") ? RUN_THE_FIRST_ZH : RUN_THE_FIRST;
+      cell.outputs.add({ output_type: "display_data", data: { "text/plain": text }, metadata: {} });
     }
   }
 

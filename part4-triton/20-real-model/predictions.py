@@ -18,7 +18,7 @@ NO_HOST = Prediction(
     "Suppose that launches cost the host nothing, and the kernels stay as they are. How many times as fast would the "
     "recorded decode step become?",
     10,
-    "Only the kernels' own 2.5 ms would be left, of the 26.",
+    "Only the kernels' own 2.5 ms would be left, of the 25.",
     unit="times",
     within=0.2,
 )

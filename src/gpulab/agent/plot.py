@@ -21,10 +21,11 @@ _STYLES = {  # Okabe and Ito's colours, as in the lessons
 
 def draw_attempts(log: Log, origin: str = "") -> "Figure":
     """Each attempt's score, the best so far as a line, and in a strip above those that got no score."""
-    from matplotlib.figure import Figure
     from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-    figure = Figure(figsize=(8.5, 4.4), dpi=100, layout="constrained", facecolor="white")
+    from gpulab.language.figures import blank_figure
+
+    figure = blank_figure(8.5, 4.4)
     strip, axes = figure.subplots(2, sharex=True, height_ratios=[1, 11])
     numbered = list(enumerate(log.attempts))
     for outcome, (marker, colour) in _STYLES.items():

@@ -9,6 +9,7 @@ from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import all_exercises
 from gpulab.exercises.checker import check, subject
 from gpulab.exercises.verdict import Verdict
+from gpulab.language.translating import say
 from gpulab.machine import targets
 from gpulab.machine.jobs import run_job
 from gpulab.measure import results
@@ -48,7 +49,7 @@ def bench(
     if not exercise or not saved.text(exercise):
         return run_benchmark(benchmark, target, None, shape)
     if not (passes := check(exercise, answers=answers, target=target).passed):
-        print(f"Your answer to {op} is left out, since it does not pass its check yet.", file=sys.stderr)
+        say(f"Your answer to {op} is left out, since it does not pass its check yet.", file=sys.stderr)
     return run_benchmark(benchmark, target, saved.path(exercise) if passes else None, shape)
 
 

@@ -17,6 +17,7 @@ from gpulab.cli import (
     grade,
     hand_in,
     isa,
+    language,
     optimize,
     port,
     record,
@@ -25,6 +26,8 @@ from gpulab.cli import (
     trace,
 )
 from gpulab.errors import GpulabError
+from gpulab.language.choice import chosen, is_chinese
+from gpulab.language.translating import say, translated
 
 app = typer.Typer(
     help="Run, check and time the GPU Lab course's kernels.",
@@ -36,6 +39,7 @@ app = typer.Typer(
 )
 app.command("init")(course.init)
 app.command("update")(course.update)
+app.command("language")(language.language)
 app.command("explain")(explain.explain)
 app.command("doctor")(doctor.doctor)
 app.command("run")(run.run)
@@ -65,9 +69,14 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="gpulab")
+        command = typer.main.get_command(app)
+        if sys.argv[1:2] != ["language"]:  # which can mend a bad setting
+            chosen()
+        if is_chinese() and (len(sys.argv) < 2 or {"-h", "--help"} & {*sys.argv}):
+            language.translate_help(command)
+        command(prog_name="gpulab")
     except GpulabError as error:
-        print(error, file=sys.stderr)
+        say(error, file=sys.stderr)
         if "--json" in sys.argv:
-            print(json.dumps({"error": str(error)}))
+            print(json.dumps({"error": translated(error)}))
         sys.exit(2)

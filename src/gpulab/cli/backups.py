@@ -8,6 +8,7 @@ import typer
 
 from gpulab.cli.options import AnswersFolder, Json, Output, print_json
 from gpulab.files import shorten
+from gpulab.language.translating import say
 
 
 def backup(output: Output = None, answers: AnswersFolder = None, as_json: Json = False) -> None:
@@ -20,11 +21,11 @@ def backup(output: Output = None, answers: AnswersFolder = None, as_json: Json =
         return print_json({"file": str(done.path), "files": done.names, "left_out": left_out})
     for path, reason in done.left_out.items():
         if reason != backups.CACHE:
-            print(f"Left out {shorten(path)} ({reason}).")
+            say(f"Left out {shorten(path)} ({reason}).")
     if caches := sorted({path.name for path, reason in done.left_out.items() if reason == backups.CACHE}):
-        print(f"Left out the caches called {', '.join(caches)}.")
+        say(f"Left out the caches called {', '.join(caches)}.")
     size = f"{len(done.names)} files, {done.path.stat().st_size / 2**20:.1f} MiB"
-    print(f"Wrote {shorten(done.path)} ({size}). Download it: a cloud machine's disk does not last.")
+    say(f"Wrote {shorten(done.path)} ({size}). Download it: a cloud machine's disk does not last.")
 
 
 def restore(
@@ -40,15 +41,15 @@ def restore(
     aside = [each for each in done if each.other and restoring.SET_ASIDE in each.other.parts]
     for each in done:
         if each.other and each.outcome == restoring.RESTORED:
-            print(f"Restored {shorten(each.path)}. The one from here is {shorten(each.other)}.")
+            say(f"Restored {shorten(each.path)}. The one from here is {shorten(each.other)}.")
         elif each.other and each not in aside:
-            print(f"Kept the newer {shorten(each.path)}. The zip's is {shorten(each.other)}.")
+            say(f"Kept the newer {shorten(each.path)}. The zip's is {shorten(each.other)}.")
     if aside:
-        print(
+        say(
             f"{len(aside)} of the zip's files do not fit this release of the course, and are in "
             f"{restoring.SET_ASIDE}/. If you had edited any of the course's own files, look for them there."
         )
     counts = Counter(each.outcome for each in done)
     kinds = (restoring.RESTORED, restoring.SAME, restoring.KEPT)
-    print(f"Files: {', '.join(f'{counts[kind]} {kind}' for kind in kinds)}.")
-    print("Reopen any notebooks that are open.")
+    say(f"Files: {', '.join(f'{counts[kind]} {kind}' for kind in kinds)}.")
+    say("Reopen any notebooks that are open.")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gpulab.cli.options import AnswersFolder, Json, Reference, Shape, TargetName, print_json, sizes_of
+from gpulab.language.translating import say
 
 
 def bench(
@@ -34,12 +35,12 @@ def bench(
                 bench(each, file=file, reference=reference, shape=sizes_of(shape), target=target, answers=answers)
             )
         except NotTimed as error:
-            print(error, file=sys.stderr)
+            say(error, file=sys.stderr)
             if as_json:
                 print_json({"error": str(error)})
             raise typer.Exit(1) from None
         if not as_json:
-            print(describe(measurements[-1]), end="\n\n", flush=True)
+            say(describe(measurements[-1]), end="\n\n", flush=True)
     if roof := measurements and measurements[0].roof:
         from gpulab.notebook.roofline_picture import draw_roofline
 
@@ -59,5 +60,5 @@ def bench(
             ],
         })  # fmt: skip
     elif any(measurement.baseline_time for measurement in measurements):
-        print(f"Saved in {shorten(ladder.results_folder())}.")
+        say(f"Saved in {shorten(ladder.results_folder())}.")
     raise typer.Exit(1 if any(measurement.wrong for measurement in measurements) else 0)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gpulab.cli.options import Json, print_json
+from gpulab.language.translating import label, say
 
 if TYPE_CHECKING:
     from gpulab.distribution.merging import Change
@@ -21,9 +22,9 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], as_json: Json =
     is_new = not releases.is_laid_out(folder)
     _report(layout.init(folder), as_json)
     if is_new and not as_json:
-        print(f"Next: cd {shlex.quote(os.path.expanduser(folder))}")
-        print("      on an AMD machine: source ./activate-rocm.sh && jupyter lab")
-        print("      on any other: jupyter lab, or if that is not found, uv run jupyter lab")
+        print(label("Next:"), "cd", shlex.quote(os.path.expanduser(folder)))
+        say("      on an AMD machine: source ./activate-rocm.sh && jupyter lab")
+        say("      on any other: jupyter lab, or if that is not found, uv run jupyter lab")
 
 
 def update(as_json: Json = False) -> None:
@@ -33,7 +34,7 @@ def update(as_json: Json = False) -> None:
 
     _report(changes := clone.update(), as_json)
     if not changes and not as_json and releases.is_laid_out(course_root()):
-        print("This folder follows the installed gpulab. For a newer course, install a newer gpulab first.")
+        say("This folder follows the installed gpulab. For a newer course, install a newer gpulab first.")
 
 
 def _report(changes: "list[Change]", as_json: bool) -> None:
@@ -46,14 +47,14 @@ def _report(changes: "list[Change]", as_json: bool) -> None:
     for change in changes:
         if change.outcome == KEPT:
             beside = f"The course's new one is {change.other.name}." if change.other else "The course has dropped it."
-            print(f"Kept your {shorten(change.path)}. {beside}")
+            say(f"Kept your {shorten(change.path)}. {beside}")
             if change.other and change.path.name in ("course.toml", "pyproject.toml"):
-                print(f"  Copy what is new from {change.other.name} into yours: the updated lessons may need it.")
+                say(f"  Copy what is new from {change.other.name} into yours: the updated lessons may need it.")
         elif change.other:
-            print(f"Updated {shorten(change.path)}, with your answers in it. Your old copy is {change.other.name}.")
+            say(f"Updated {shorten(change.path)}, with your answers in it. Your old copy is {change.other.name}.")
     counts = Counter(change.outcome for change in changes)
-    print(f"Files: {', '.join(f'{n} {outcome}' for outcome, n in counts.items())}." if changes else "It is up to date.")
+    say(f"Files: {', '.join(f'{n} {outcome}' for outcome, n in counts.items())}." if changes else "It is up to date.")
     if counts.keys() - {ADDED}:
-        print("Reopen any notebooks that are open, and restart their kernels.")
+        say("Reopen any notebooks that are open, and restart their kernels.")
     if any(change.path.name == "pyproject.toml" and change.outcome != ADDED for change in changes):
-        print("The packages may have changed: run `source ./activate-rocm.sh` again, or `uv sync`.")
+        say("The packages may have changed: run `source ./activate-rocm.sh` again, or `uv sync`.")

@@ -8,6 +8,7 @@ from typer import Option
 
 from gpulab.cli.options import AnswersFolder, Json, Reference, print_json
 from gpulab.errors import GpulabError
+from gpulab.language.translating import say
 
 
 def debug(
@@ -38,4 +39,4 @@ def debug(
     recording.save(page := output or results_folder() / f"debug-{Path(what or file or '').stem}.html")
     if as_json:
         return print_json({"file": str(page), "symptom": recording.symptom})
-    print(f"{recording.symptom}\nOpen {shorten(page)} in a browser.".strip())
+    say(f"{recording.symptom}\nOpen {shorten(page)} in a browser.".strip())

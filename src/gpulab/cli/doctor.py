@@ -8,6 +8,7 @@ import typer
 
 from gpulab.cli.options import Json, TargetName, print_json
 from gpulab.errors import GpulabError
+from gpulab.language.translating import label, say, translated
 from gpulab.wrapping import wrapped
 
 
@@ -30,13 +31,13 @@ def doctor(
     if as_json:
         print_json(asdict(found))
     else:
-        print(table(["", "this machine"], found.environment.items(), left=2), end="\n\n")
+        say(table(["", "this machine"], ((label(k), v) for k, v in found.environment.items()), left=2), end="\n\n")
         for check in found.checks:
-            print(f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}")
+            print(f"{label('ok  ' if check.ok else 'FAIL')}  {label(check.name)}: {translated(check.detail)}")
             if not check.ok:
-                print(wrapped(check.fix, 110, " " * 6, " " * 6))
+                say(wrapped(check.fix, 110, " " * 6, " " * 6))
         failures = sum(not check.ok for check in found.checks)
-        print(
+        say(
             f"\n{failures} of {len(found.checks)} checks failed." if failures else f"\nReady, on target {found.target}."
         )
     raise typer.Exit(0 if found.ok else 1)

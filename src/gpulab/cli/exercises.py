@@ -8,6 +8,7 @@ import typer
 
 from gpulab.cli.options import AnswersFolder, Json, Reference, TargetName, print_json
 from gpulab.errors import GpulabError
+from gpulab.language.translating import label, say, translated, translated_source
 
 ExerciseId = Annotated[str, typer.Argument(metavar="ID")]
 
@@ -51,10 +52,11 @@ def list_exercises(answers: AnswersFolder = None, as_json: Json = False) -> None
         return print_json({"exercises": rows})
     columns = ["task", "chapter", "id", "status", "level", "title"]
     marked = [{**row, "id": f"{row['id']} {'*' if row['required'] else '+'}"} if row["graded"] else row for row in rows]
+    marked = [{**row, "status": label(row["status"]), "level": label(row["level"])} for row in marked]
     print(table(columns, [[row[column] or "" for column in columns] for row in marked], left=len(columns)))
-    print(f"\n{sum(row['status'] == PASSED for row in rows)} of {len(rows)} passed. * is required for a hand-in.")
+    say(f"\n{sum(row['status'] == PASSED for row in rows)} of {len(rows)} passed. * is required for a hand-in.")
     if graded - required:
-        print("+ is graded if you hand in its optional task.")
+        say("+ is graded if you hand in its optional task.")
 
 
 def _chosen(name: str | None, file: Path | None, required: bool) -> list[Any]:
@@ -88,11 +90,11 @@ def check(
     for exercise in [checker.subject(name, file, reference)] if reference else _chosen(name, file, required):
         verdicts.append(checker.check(exercise, file, answers=answers, target=target, seed=seed, student=student))
         if not as_json:
-            print(verdicts[-1], flush=True)
+            print(translated(verdicts[-1], exercise.folder), flush=True)
     if as_json:
         print_json({"results": [verdict.to_json() for verdict in verdicts]})
     elif len(verdicts) != 1:
-        print(
+        say(
             f"\n{sum(v.passed for v in verdicts)} of {len(verdicts)} passed."
             if verdicts
             else f"{name} has no exercises."
@@ -104,11 +106,13 @@ def hint(name: ExerciseId, number: Annotated[int, typer.Argument(min=1, metavar=
     """Show one of an exercise's hints."""
     from gpulab.exercises.catalogue import find_exercise
 
-    hints = find_exercise(name).hints
+    exercise = find_exercise(name)
+    hints = exercise.hints
     if number > len(hints):
         raise GpulabError(f"{name} has {len(hints)} hints. For the solution: gpulab solution {name}")
     following = f"gpulab hint {name} {number + 1}" if number < len(hints) else f"gpulab solution {name}"
-    print(f"Hint {number} of {len(hints)}: {hints[number - 1]}\nNext: {following}")
+    print(translated(f"Hint {number} of {len(hints)}: {hints[number - 1]}", exercise.folder))
+    print(label("Next:") + " " + following)
 
 
 def solution(name: ExerciseId) -> None:
@@ -116,4 +120,5 @@ def solution(name: ExerciseId) -> None:
     from gpulab.exercises.catalogue import find_exercise
     from gpulab.files import read_text
 
-    print(read_text(find_exercise(name).solution), end="")
+    exercise = find_exercise(name)
+    print(translated_source(read_text(exercise.solution), exercise.language != "hip", exercise.folder), end="")

@@ -8,6 +8,7 @@ import typer
 
 from gpulab.cli.options import Json, print_json
 from gpulab.errors import GpulabError
+from gpulab.language.translating import say
 
 
 def explain(
@@ -27,12 +28,12 @@ def explain(
     if as_json:
         print_json(explanation.to_json())
     else:
-        print(explanation)
+        say(explanation)
 
 
 def _pasted() -> bytes:
     if sys.stdin is None:
         return b""
     if sys.stdin.isatty():
-        print("Paste the log, then press Enter and Ctrl+D.", file=sys.stderr)
+        say("Paste the log, then press Enter and Ctrl+D.", file=sys.stderr)
     return sys.stdin.buffer.read()

@@ -10,6 +10,7 @@ import typer
 
 from gpulab.cli.options import Json, print_json
 from gpulab.errors import GpulabError
+from gpulab.language.translating import label, say
 
 if TYPE_CHECKING:
     from gpulab.grading.admission import Options
@@ -84,17 +85,17 @@ def _grade(folder: Path, out: Path, options: "Options") -> "Graded":
         disable=not console.is_terminal,
     )
     with bar:
-        line = bar.add_task("Running answers", total=None, visible=False)
+        line = bar.add_task(label("Running answers"), total=None, visible=False)
 
         def progress(done: int, total: int) -> None:
             bar.update(line, completed=done, total=total, visible=True, refresh=True)
             if not console.is_terminal and (done == total or done % max(1, total // 20) == 0):
-                print(f"Running answers: {done} of {total}", file=sys.stderr, flush=True)
+                say(f"Running answers: {done} of {total}", file=sys.stderr, flush=True)
 
         try:
             return grader.grade(folder, out, options, progress)
         except KeyboardInterrupt:
-            print("Interrupted. The same command goes on from here.", file=sys.stderr)
+            say("Interrupted. The same command goes on from here.", file=sys.stderr)
             raise typer.Exit(130) from None
 
 
@@ -133,5 +134,5 @@ def _tell(graded: "Graded", out: Path, as_json: bool) -> None:
     lines += [f"{len(graded.flags)} group(s) of near copies."] if graded.flags else []
     lines += [f"{len(graded.changes)} mark(s) changed since the last run: see changes.csv."] if graded.changes else []
     for line in lines:  # a name must not steer the terminal
-        print("".join(character if character.isprintable() else "?" for character in line))
-    print(f"Open {out / 'index.html'}. Beside it are the tables, feedback/ and your marks.xlsx.")
+        say("".join(character if character.isprintable() else "?" for character in line))
+    say(f"Open {out / 'index.html'}. Beside it are the tables, feedback/ and your marks.xlsx.")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gpulab.cli.options import AnswersFolder, Json, Output, print_json
+from gpulab.language.translating import say, translated
 
 
 def student(name: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, answers: AnswersFolder = None) -> None:
@@ -14,8 +15,8 @@ def student(name: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, 
 
     saved = open_answers(answers)
     if name is not None and (change := saved.set_student(name)):
-        return print(change)
-    print(f"Your student ID is {saved.student()}." if saved.student() else "No ID is set. Run: gpulab student ID")
+        return say(change)
+    say(f"Your student ID is {saved.student()}." if saved.student() else "No ID is set. Run: gpulab student ID")
 
 
 def variant(
@@ -28,7 +29,8 @@ def variant(
     from gpulab.exercises.catalogue import find_exercise
     from gpulab.exercises.personal import for_student, statement
 
-    print(statement(for_student(find_exercise(name), student or open_answers(answers).student())))
+    exercise = for_student(find_exercise(name), student or open_answers(answers).student())
+    print(translated(statement(exercise), exercise.folder))
 
 
 def submit(
@@ -54,4 +56,4 @@ def submit(
     if as_json:
         results = [{"id": key, "status": verdict.status} for key, verdict in done.hand_in.verdicts.items()]
         return print_json({"file": str(done.path), "results": results, "warnings": done.warnings})
-    print(done)
+    say(done)

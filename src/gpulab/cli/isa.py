@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gpulab.cli.options import Json, print_json
+from gpulab.language.translating import say
 
 
 def isa(
@@ -28,4 +29,4 @@ def isa(
         print(code.assembly, end="")
     else:
         code.require_kernels()
-        print(code.summary() if summary else code)
+        say(code.summary() if summary else code)

@@ -9,6 +9,7 @@ from typer import Option
 
 from gpulab.cli.options import AnswersFolder, Json, Reference, Shape, TargetName, print_json, sizes_of
 from gpulab.errors import GpulabError
+from gpulab.language.translating import say
 
 
 def optimize(
@@ -50,7 +51,7 @@ def optimize(
     def tell(log: Log) -> None:
         if not as_json:
             heading = f"The objective is {log.objective}.\n" if len(log.attempts) == 1 else ""
-            print(heading + wording.line(log), flush=True)
+            say(heading + wording.line(log), flush=True)
 
     try:
         run = optimizer.optimize(
@@ -59,12 +60,10 @@ def optimize(
             sandbox=not no_sandbox, on_attempt=tell,
         )  # fmt: skip
     except KeyboardInterrupt:
-        print(f"\nInterrupted. To go on, repeat the command with --out {shorten(folder)}", file=sys.stderr)
+        say(f"\nInterrupted. To go on, repeat the command with --out {shorten(folder)}", file=sys.stderr)
         raise typer.Exit(130) from None
     files = {"best": run.best, "log": run.folder / optimizer.LOG_NAME, "plot": run.folder / optimizer.PLOT_NAME}
     if as_json:
         print_json(wording.to_json(run.log) | {name: str(path) for name, path in files.items()})
     else:
-        print(
-            f"\n{wording.summary(run.log)}", *(f"  {name:5}{shorten(path)}" for name, path in files.items()), sep="\n"
-        )
+        say(f"\n{wording.summary(run.log)}", *(f"  {name:5}{shorten(path)}" for name, path in files.items()), sep="\n")

@@ -8,6 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from gpulab.errors import GpulabError
+from gpulab.language.translating import translated
+
+# In JSON, only the sentences under these keys follow the language. Keys, kinds, statuses and ids are always English.
+_PROSE_KEYS = {"reason", "message", "error", "cause", "fix", "detail", "advice", "title", "note", "notes", "warnings"}
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 TargetName = Annotated[
@@ -33,5 +37,13 @@ def sizes_of(texts: list[str] | None) -> dict[str, int]:
     return sizes
 
 
+def _for_the_reader(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _for_the_reader(each, name) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_for_the_reader(each, key) for each in value]
+    return translated(value) if key in _PROSE_KEYS and isinstance(value, str) else value
+
+
 def print_json(data: dict[str, Any]) -> None:
-    print(json.dumps(data, indent=1))
+    print(json.dumps(_for_the_reader(data), indent=1))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gpulab.cli.options import Json, print_json
+from gpulab.language.translating import say
 
 
 def port(
@@ -37,5 +38,5 @@ def port(
     if as_json:
         print_json(result.to_json())
     else:
-        print(result)
+        say(result)
     raise typer.Exit(0 if result.ok else 1)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from gpulab.cli.options import Json, print_json
+from gpulab.language.translating import say
 
 
 def record(
@@ -25,10 +26,10 @@ def record(
         else:
             made.append(path)
         if not as_json:
-            print(f"Not recorded: {path}\n{trouble}" if trouble else f"Recorded {path}", flush=True)
+            say(f"Not recorded: {path}\n{trouble}" if trouble else f"Recorded {path}", flush=True)
     stale = [path for path, recipe in recipes.items() if recipe.is_stale()]
     if as_json:
         print_json({"stale": stale, "recorded": made, "failed": failed})
     elif only_list or not recipes:
-        print("\n".join(stale) or "No recording is stale.")
+        say("\n".join(stale) or "No recording is stale.")
     raise typer.Exit(1 if failed else 0)

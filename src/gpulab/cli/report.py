@@ -9,6 +9,7 @@ import typer
 from gpulab.cli.options import Json, TargetName, print_json
 from gpulab.errors import GpulabError
 from gpulab.files import write_whole
+from gpulab.language.translating import say
 
 if TYPE_CHECKING:
     from gpulab.reporting import Draft
@@ -111,4 +112,4 @@ def _deliver(draft: "Draft", output: Path | None, as_json: bool) -> None:
     print(f"Wrote {output}.\n" if output else draft.markdown, end="", flush=True)
     todo = [f"Still to write: {', '.join(draft.todo)}."] if draft.todo else []
     last = "Nothing was posted. Home paths, this machine's name and tokens were removed; read it for anything else."
-    print(*(f"Warning: {warning}" for warning in draft.warnings), *todo, last, sep="\n", file=sys.stderr)
+    say(*(f"Warning: {warning}" for warning in draft.warnings), *todo, last, sep="\n", file=sys.stderr)

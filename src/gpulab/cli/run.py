@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gpulab.cli.options import Json, TargetName, print_json
+from gpulab.language.translating import translated
 
 
 def run(
@@ -38,5 +39,5 @@ def run(
         print_json(result.to_json())
     else:
         print(result.stdout, end="", flush=True)
-        print(result.stderr + "\n".join(result.remarks()), file=sys.stderr)
+        print(result.stderr + translated("\n".join(result.remarks())), file=sys.stderr)
     raise typer.Exit(0 if result.ok else 1)

@@ -9,6 +9,7 @@ import typer
 
 from gpulab.cli.options import Json, TargetName, print_json
 from gpulab.errors import GpulabError
+from gpulab.language.translating import say
 
 if TYPE_CHECKING:
     from gpulab.traces.recording import Recording
@@ -34,7 +35,7 @@ def trace(
     if as_json:
         print_json(result.to_json())
     else:
-        print(result.report(top))
+        say(result.report(top))
 
 
 def profile(
@@ -62,7 +63,7 @@ def profile(
     try:
         result = profiling.profile(command, target=target, arch=arch, output=folder, seconds=timeout, announce=announce)
     except profiling.NothingRecorded as error:
-        print(error, file=sys.stderr)
+        say(error, file=sys.stderr)
         if as_json:
             print_json({"error": str(error), "kernels": []})
         raise typer.Exit(1 if error.failed else 2) from None
@@ -77,7 +78,7 @@ def profile(
     else:
         print(result.stdout, end="", flush=True)
         print(result.stderr, end="", file=sys.stderr, flush=True)
-        print(f"\n{result.report(top)}\n\nThe files are in {shorten(folder)}.")
+        say(f"\n{result.report(top)}\n\nThe files are in {shorten(folder)}.")
     raise typer.Exit(1 if result.exit_code else 0)
 
 

@@ -30,10 +30,10 @@ class Chapter:
     def notebook(self) -> Path:
         return self.folder / f"{self.name}.ipynb"
 
-    def title(self) -> str:
+    def title(self, edition: Path | None = None) -> str:
         """The notebook's first heading, or else the folder's name: one damaged notebook must not break a list."""
         try:
-            cells = parse_notebook(read_bytes(self.notebook))["cells"]
+            cells = parse_notebook(read_bytes(edition or self.notebook))["cells"]
         except GpulabError:
             return self.name
         text = "\n".join(source_of(cell) for cell in cells if cell.get("cell_type") == "markdown")

@@ -15,6 +15,9 @@ import msgspec
 
 from gpulab.debugger.plans import Take
 from gpulab.files import read_text, write_whole
+from gpulab.language import catalogues
+from gpulab.language.choice import EDITION, is_chinese
+from gpulab.language.translating import label, translated, translated_source
 
 MIME_TYPE = "application/vnd.gpulab.debugger.v1+json"  # the course's JupyterLab extension shows it, trusted or not
 _MODULES = ("numbers", "replay", "elements", "pictures", "tables", "style", "debugger")
@@ -41,7 +44,7 @@ class Recording:
 
     def html(self) -> str:
         packed = base64.b64encode(gzip.compress(msgspec.json.encode(self.data), 3, mtime=0)).decode()
-        still = f"<p><b>{escape(self.title)}</b> {escape(self.symptom)}</p><p>{_WITHOUT_SCRIPTS}</p>"
+        still = f"<p><b>{escape(self.title)}</b> {escape(self.symptom)}</p><p>{translated(_WITHOUT_SCRIPTS)}</p>"
         script = f"<script>(() => {{\n{_script()}}})()</script>"
         return f'<gpulab-debugger data-recording="{packed}">{still}</gpulab-debugger>{script}'
 
@@ -51,9 +54,8 @@ class Recording:
         head += f"<title>{escape(self.title)}</title>"
         style = "<style>html { color-scheme: light dark } body { max-width: 1240px; margin: 8px auto }</style>"
         focus = '<script>document.querySelector("gpulab-debugger").focus()</script>'
-        write_whole(
-            Path(file).expanduser(), f'<!doctype html><html lang="en">{head}{style}{self.html()}{focus}</html>\n'
-        )
+        start = f'<!doctype html><html lang="{EDITION if is_chinese() else "en"}">'
+        write_whole(Path(file).expanduser(), f"{start}{head}{style}{self.html()}{focus}</html>\n")
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return {MIME_TYPE: {}, "text/html": self.html(), "text/plain": str(self)}
@@ -71,11 +73,16 @@ def recording(title: str, takes: Sequence[Take], remarks: Sequence[str], thread:
         for name in ("at", "other") if symptom else ():
             if spot := symptom[name]:
                 symptom[name] = {"block": spot[0], "thread": spot[1], "step": spot[2], "line": spot[3] and spot[3][1]}
-        views.append({**take.view, "symptom": symptom})
+        symptom = symptom and {**symptom, "text": translated(symptom["text"])}
+        views.append({**take.view, "symptom": symptom, "device": label(take.view["device"])})
     views = [view for view in views if view["steps"]]
     start = min(views, key=lambda view: (not view["symptom"], view["kind"] == "machine", view.get("lanes") != lanes))
-    sources = [{"name": Path(file).name, "text": _text(file)} for file in files]
-    data = {"title": title, "remarks": list(filter(None, remarks)), "sources": sources, "views": views}
+    sources = [
+        {"name": Path(file).name, "text": translated_source(_text(file), file.endswith(".py"))} for file in files
+    ]
+    title, remarks = translated(title), [translated(remark) for remark in remarks if remark]
+    data: dict[str, Any] = {"title": title, "remarks": remarks, "sources": sources, "views": views}
+    data["words"] = catalogues.compiled(catalogues.WEB).messages() if is_chinese() else {}
     symptom = start["symptom"]["text"] if start["symptom"] else ""
     return Recording(title, symptom, data | {"start": views.index(start), "thread": thread})
 

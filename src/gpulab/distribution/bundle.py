@@ -11,7 +11,8 @@ from typing import NamedTuple
 IN_PACKAGE = "gpulab/distribution/course.zip"
 # The toolkit's source is included, so that every command of the README works in the copy.
 _TOP = (
-    *("part[0-9]*", "appendix", "tasks", "docs", "jupyter", "scripts", "src", "tests", "start.ipynb", "[A-Z]*.md"),
+    *("part[0-9]*", "appendix", "tasks", "docs", "jupyter", "scripts", "src", "tests", "website", "[A-Z]*.md"),
+    *("start.ipynb", "start.zh-CN.ipynb", "zh-CN.po"),
     *("LICENSE", "course.toml", "pyproject.toml", "activate-rocm.sh", "conftest.py", "notebook_setup.py"),
     *(".gitignore", ".gitattributes", ".clang-format"),
 )

@@ -16,7 +16,7 @@ from gpulab.exercises.answers import Answers, text_if_any
 class Work:
     answers: Answers
     cells: Collection[Stored]  # of the learner's notebooks
-    starters: Collection[str] = ()  # the hashes of the starters of the release that the folder held
+    starters: Collection[str] = ()  # the hashes of the starters of this release, and of the one that the folder held
     of_that_release: Collection[Path] = ()  # the notebooks whose starters are among those
 
     def on(self, exercise_id: str, starter: str) -> str:

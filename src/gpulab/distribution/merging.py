@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from gpulab.course.ipynb import origin
+from gpulab.course.ipynb import exercise_cells, origin, parse_notebook
 from gpulab.distribution.bundle import File
 from gpulab.distribution.carrying import Work
-from gpulab.distribution.releases import Released, released
+from gpulab.distribution.releases import Released, content_hash, released
 from gpulab.errors import GpulabError
 from gpulab.exercises.answer_cells import stored_cells
 from gpulab.exercises.answers import answers_of
-from gpulab.files import read_bytes, write_whole
+from gpulab.files import decode, read_bytes, write_whole
+from gpulab.language.choice import EDITION
+from gpulab.language.translating import chinese_comments
 
 ADDED, UPDATED, REMOVED, KEPT = "added", "updated", "removed", "kept"
 
@@ -47,9 +49,23 @@ def _work_in(root: Path, old: Mapping[str, Released], new: Mapping[str, File]) -
     return Work(
         answers_of(root),
         list(stored_cells(lessons)),
-        {file.sha256 for name, file in old.items() if "/starters/" in name},
+        _starters(root, old, new),
         {path for path, file in lessons.items() if file and stamps[path].get("sources") == file.sources},
     )
+
+
+def _starters(root: Path, old: Mapping[str, Released], new: Mapping[str, File]) -> set[str]:
+    """The hashes of both releases' starters, in both languages."""
+    own = {name: file.sha256 for name, file in old.items() if "/starters/" in name}
+    texts = [
+        chinese_comments(decode(content), name.endswith(".py"), (root / name).parents[1])
+        for name, sha256 in own.items()
+        if (content := _content(root / name)) and content_hash(content) == sha256
+    ]
+    lessons = (parse_notebook(file.content) for name, file in new.items() if name.endswith(f".{EDITION}.ipynb"))
+    texts += [starter for lesson in lessons for _, _, starter in exercise_cells(lesson)]
+    theirs = {content_hash(file.content) for name, file in new.items() if "/starters/" in name}
+    return {*own.values(), *theirs, *(content_hash(f"{text.strip()}\n".encode()) for text in texts)}
 
 
 def _content(path: Path) -> bytes | None:

@@ -22,7 +22,7 @@ _SPELT = (
 
 
 def _numbers(text: str) -> set[Decimal]:
-    found = _NUMBER.findall(FIELD.sub(" ", markdown.prose(text)))
+    found = _NUMBER.findall(re.sub(r"\b\d-D\b|\b\d 维", " ", FIELD.sub(" ", markdown.prose(text))))
     return {Decimal(digits.replace(",", "")) * 10 ** _SCALES.get(scale, 0) for digits, scale in found}
 
 
@@ -70,10 +70,10 @@ def disagreements(context: str | None, english: str, chinese: str) -> Iterator[s
     parts = _SHARED if context == CELL else {"code": _inline_code} | ({} if context else {"fields": _fields})
     for name, find in parts.items():
         if (wanted := find(english)) != (found := find(chinese)):
-            yield f"The {name} differ. Only in English: {sorted(wanted - found)}. Only in Chinese: {sorted(found - wanted)}."
+            yield f"The {name} differ. English has {sorted(wanted - found)}, and Chinese {sorted(found - wanted)}."
     if lost := _numbers(english) - _numbers(chinese):
         yield f"These numbers are missing: {', '.join(map(str, sorted(lost)))}."
-    if added := _numbers(chinese) - _numbers(english) - _spelt(english):
+    if added := _numbers(chinese) - _numbers(" ".join(_inline_code(english))) - _numbers(english) - _spelt(english):
         yield f"The English does not have these numbers: {', '.join(map(str, sorted(added)))}."
     if context == COMMENT and len(english.splitlines()) != len(chinese.splitlines()):
         yield f"A comment keeps its number of lines, which is {len(english.splitlines())}."

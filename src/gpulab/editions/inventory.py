@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,23 @@ from gpulab.course.ipynb import parse_notebook, source_of
 from gpulab.editions import markdown
 from gpulab.editions.messages import is_message, messages, templates_in
 from gpulab.files import read_text
-from gpulab.language.catalogues import CELL, COMMENT, NAME, TOOLKIT
+from gpulab.hip.runtime.launches import Counts
+from gpulab.language.catalogues import CELL, COMMENT, NAME, PAGES, TOOLKIT, WEB
 from gpulab.language.choice import EDITION
 from gpulab.language.comments import comments
+from gpulab.tritonkit.counts import COUNTS
 from gpulab.troubleshooting.table import known_errors
 
 _PACKAGE = TOOLKIT.parents[1]
-# These write code or work before the toolkit is installed, or their words are for a model or an English-speaking project.
-_NOT_TRANSLATED = ("editions/", "language/templates", "machine/setup/", "grading/demo", "reporting/markdown")
+# These write code, or run before the toolkit is installed, or write for a project whose language is English.
+_NOT_TRANSLATED: tuple[str, ...] = (
+    "editions/",
+    "language/templates",
+    "language/figures",
+    "machine/setup/",
+    "grading/demo",
+    "reporting/markdown",
+)
 _NOT_TRANSLATED += tuple(f"hip/simulator/{name}" for name in ("arithmetic", "lanes", "packed", "scalars", "vectors"))
 _SHOWN_FOLDERS = ("kernels", "starters", "solutions")
 _SOURCES = (".py", ".hip", ".h", ".cu", ".cuh", ".cpp")
@@ -106,6 +115,8 @@ def _toolkit() -> Iterator[tuple[str, Entry]]:
         if not origin.startswith(_NOT_TRANSLATED):
             package = origin.partition("/")[0] if "/" in origin else "common"
             yield from ((package, entry) for entry in _messages(read_text(path), origin, package == "cli"))
+    counts = (name.replace("_", " ") for name in (*(each.name for each in fields(Counts)), *COUNTS, "threads", "it"))
+    yield from (("measure", entry) for entry in _texts(counts, "hip/runtime/launches.py"))
     causes = (text for error in known_errors() for text in (error.cause, error.fix))
     yield from (("troubleshooting", entry) for entry in _texts(causes, "troubleshooting/known_errors.toml"))
 
@@ -137,8 +148,8 @@ def inventory(course: Course) -> dict[Path, list[Entry]]:
         if entry.english not in in_toolkit:
             found.setdefault(TOOLKIT / f"{package}.po", []).append(entry)
             in_toolkit.add(entry.english)
-    found[TOOLKIT / "pages.po"] = [*_marked("jinja2", _PACKAGE.glob("grading/templates/*"))]
-    found[TOOLKIT / "web.po"] = [*_marked("javascript", _PACKAGE.glob("debugger/web/*.js"))]
+    found[PAGES] = [*_marked("jinja2", _PACKAGE.glob("grading/templates/*"))]
+    found[WEB] = [*_marked("javascript", _PACKAGE.glob("debugger/web/*.js"))]
     found[course.root / NAME] = [*_start(course.root)]
     for chapter in course.chapters:
         own = (e for e in _chapter(chapter.notebook) if e.context or not e.is_required or e.english not in in_toolkit)

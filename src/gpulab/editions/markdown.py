@@ -33,3 +33,7 @@ def prose(text: str) -> str:
 def anchor(heading: str) -> str:
     """As GitHub makes it."""
     return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+
+
+def jupyter_anchor(heading: str) -> str:
+    return heading.replace("`", "").replace(" ", "-")

@@ -28,7 +28,7 @@ def _is_silent(node: ast.AST, parent: ast.AST, with_docstrings: bool) -> bool:
         case ast.Assert() | ast.Compare() | ast.MatchValue():
             return True
         case ast.Subscript():
-            return node is parent.slice
+            return node is parent.slice and not _has_words(parent)
         case ast.keyword():
             return parent.arg in _SILENT_KEYWORDS
         case ast.Call(func=ast.Attribute(value=ast.Name(id="re"))):
@@ -36,6 +36,12 @@ def _is_silent(node: ast.AST, parent: ast.AST, with_docstrings: bool) -> bool:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
             return name in _SILENT_CALLS and node is not parent.func and (name != "get" or parent.args[:1] == [node])
     return False
+
+
+def _has_words(subscript: ast.Subscript) -> bool:
+    """A key may be a label as well, and so may each value of a Literal."""
+    key = subscript.slice
+    return ast.unparse(subscript.value) == "Literal" or (_is_text(key) and " " in ast.unparse(key))
 
 
 def _choice(node: ast.AST) -> tuple[ast.expr, ast.expr, ast.expr] | None:
@@ -89,6 +95,12 @@ def _variants(node: ast.AST, constants: dict[str, str]) -> Iterator[str]:
 def _texts(node: ast.AST, constants: dict[str, str], with_docstrings: bool) -> Iterator[tuple[int, str]]:
     if isinstance(node, ast.expr) and _is_text(node):
         yield from ((node.lineno, text) for text in _variants(node, constants))
+    if isinstance(node, ast.Call) and ast.unparse(node.func) == "explore":  # its controls are named by the keywords
+        yield from ((node.lineno, each.arg.replace("_", " ")) for each in node.keywords if each.arg)
+    if isinstance(node, ast.Call) and ast.unparse(node.func) == "print" and len(node.args) > 1:  # shown as one line
+        parts = [part for each in node.args for part in (ast.Constant(" "), ast.FormattedValue(each, -1))][1:]
+        if not any(each.arg == "sep" for each in node.keywords):
+            yield from ((node.lineno, text) for text in _variants(ast.JoinedStr([*parts]), constants))
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, ast.JoinedStr):
         children = [part.value for part in node.values if isinstance(part, ast.FormattedValue)]
@@ -116,7 +128,7 @@ def templates_in(text: str) -> Iterator[str]:
     """A field that has a line to itself, or that stands for a whole sentence, is cut off."""
     text = re.sub(r"(?<=[a-z][.?!])(?=\{)|(?<=\})(?=\n)|(?<=\n)(?=\{)", "\n\n", _TAG.sub("\n\n", text))
     for sentence in sentences(text)[::2]:
-        sentence = re.sub(r"^(?:[-*#]+ )|^(?:\{\w+\} ?)+(?=[A-Z][a-z]+ [a-z`{])", "", sentence.strip())
+        sentence = re.sub(r"^(?:[-*#]+ |[,;] )|^(?:\{\w+\} ?)+(?=[A-Z][a-z]+ [a-z`{])", "", sentence.strip())
         yield _with_distinct_fields(sentence)
 
 
@@ -124,12 +136,16 @@ def is_message(template: str) -> bool:
     """One that needs a translation. A single word may have one, where it is a label."""
     if _CODE.search(without_code(template)):
         return False
+    if re.match(r"\*\*[A-Z][a-z]+", template):
+        return True
     return has_english(FIELD.sub("it", template)) and bool(re.search("[a-z]{2}", FIELD.sub("", without_code(template))))
 
 
 def is_label(template: str) -> bool:
     words = FIELD.sub("", without_code(template))
-    return bool(re.search(r"(?<![^\s(])[A-Za-z][a-z]+(?![^\s.,:;?!()-])", words)) and not _CODE.search(words)
+    return bool(
+        re.search(r"(?<![^\s(*])(?:[A-Za-z][a-z]+|[A-Z]{4,}|a)(?![^\s.,:;?!()*-])", words)
+    ) and not _CODE.search(words)
 
 
 def messages(code: str, with_docstrings: bool = False) -> Iterator[tuple[int, str]]:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from gpulab.exercises.verdict import Failure
 from gpulab.files import read_text
 from gpulab.hip.library import CType
+from gpulab.language.translating import chinese_comments
 from gpulab.machine.targets import Target
 from gpulab.tritonkit.numbers import CODINGS, bfloat16_bits
 
@@ -180,6 +181,12 @@ class Exercise:
         """A chance to find a smaller failing case. An exercise's own cases already start with the smallest."""
         return failure
 
+    def in_both_languages(self, file: Path) -> tuple[str, str]:
+        """The text of its starter or its solution."""
+        text = read_text(file) if file.exists() else ""
+        return text, chinese_comments(text, self.language != "hip", self.folder)
+
     def is_untouched(self, text: str) -> bool:
-        starter = read_text(self.starter) if self.starter.exists() else ""
-        return "".join(text.split()) in ("", "".join(starter.split()))
+        english = read_text(self.starter) if self.starter.exists() else ""
+        starters = [english] if text.isascii() else self.in_both_languages(self.starter)  # which reads a catalogue
+        return "".join(text.split()) in ("", *("".join(starter.split()) for starter in starters))

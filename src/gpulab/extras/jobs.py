@@ -13,6 +13,7 @@ from gpulab.errors import GpulabError, unknown
 from gpulab.extras import Skipped
 from gpulab.extras.environments import install_command, pins, problem, python_of
 from gpulab.files import read_utf8
+from gpulab.language.translating import say
 from gpulab.machine import amd, targets
 from gpulab.machine.jobs import run_job
 from gpulab.measure.recordings import Observation, Recipe, read_recording
@@ -95,10 +96,10 @@ def observe(job: Job, recorded_as: Job | None = None) -> Observation:
     except Skipped as reason:
         recorded = recorded_as or job
         observation = recall(recorded)
-        print(f"Skipped: {reason}")
-        print(f"Shown instead: {job.tool} {observation.versions[job.tool]} on {observation.origin}.")
+        say(f"Skipped: {reason}")
+        say(f"Shown instead: {job.tool} {observation.versions[job.tool]} on {observation.origin}.")
         if recorded.recipe.is_stale():
-            print("It was recorded before this job's files or settings were changed.")
+            say("It was recorded before this job's files or settings were changed.")
         return observation
-    print(f"Ran {job.tool} {observation.versions[job.tool]} on this machine: {observation.device}.")
+    say(f"Ran {job.tool} {observation.versions[job.tool]} on this machine: {observation.device}.")
     return observation

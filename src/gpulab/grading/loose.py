@@ -21,7 +21,9 @@ _SUFFIXES = {".hip": ("hip",), ".cpp": ("hip",), ".cu": ("hip",), ".py": ("pytho
 _TEXT_SUFFIX = re.compile(r"(\.txt)+$")
 _MOST_VERSIONS = 5  # of one exercise in one notebook
 _STUDENT_LINE = re.compile(r"(?m)^\s*%student(?:[ \t]+([^\s#]{1,100}))?")
-_STUDENT_SAID = re.compile(r"Your student ID (?:is|was .*, and is now) (\S{1,100}?)\.(?:\s|$)")
+_STUDENT_SAID = re.compile(
+    r"(?:Your student ID (?:is|was .*, and is now) |你的学号(?:是|已从.*改为) ?)(\S{1,100}?)(?:\.(?:\s|$)|。)"
+)
 
 
 def _plain_name(path: PurePosixPath) -> str:

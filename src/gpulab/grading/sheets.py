@@ -150,7 +150,7 @@ def read_sheets(path: Path, headings: Mapping[str, str], suffice: Callable[[Coll
 
 def _columns(row: Sequence[str], headings: Mapping[str, str]) -> dict[str, int]:
     # A heading may be in two languages, or carry a remark: "学号 (Student ID)".
-    keys = [{_key(cell), *map(_key, re.split(r"[/(（\n]|(?<=[^\x00-\x7f])\s*(?=[A-Za-z])", cell))} for cell in row]  # noqa: RUF001
+    keys = [{_key(cell), *map(_key, re.split(r"[/(（\n]|(?<=[^\x00-\x7f])\s*(?=[A-Za-z])", cell))} for cell in row]
     found: dict[str, int] = {}
     for column, names in headings.items():
         places = (i for name in names.split("|") for i, cell in enumerate(keys) if _key(name) in cell)

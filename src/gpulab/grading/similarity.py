@@ -9,6 +9,8 @@ from itertools import combinations
 from gpulab import cpp
 from gpulab.exercises.spec import Exercise
 from gpulab.files import read_text
+from gpulab.language.comments import comments as comments_of
+from gpulab.language.comments import with_comments
 
 SOLUTION = "the published solution"
 ALIKE = 0.85  # of the shorter answer's runs
@@ -59,10 +61,22 @@ def _comments(exercise: Exercise, code: str) -> set[str]:
     return {" ".join(comment.split()) for comment in _split(exercise, code)[1]}
 
 
+def _with_our_comments_in_english(exercise: Exercise, text: str) -> str:
+    """Or two learners who kept the Chinese starter's comments would seem to share their own words."""
+    is_python, english = exercise.language != "hip", dict[str, str]()
+    for file in (exercise.starter, exercise.solution):
+        ours, chinese = (
+            "\n".join(comments_of(each, is_python)).splitlines() for each in exercise.in_both_languages(file)
+        )
+        english |= dict(zip(chinese, ours, strict=True))
+    return with_comments(text, is_python, lambda block: "\n".join(english.get(x, x) for x in block.splitlines()))
+
+
 def near_copies(exercise: Exercise, answers: Mapping[str, str]) -> list[Flag]:
     """`answers` is by student. Those that resemble each other are one flag."""
     starter = read_text(exercise.starter) if exercise.starter.exists() else ""
-    texts = {**answers, **({SOLUTION: read_text(exercise.solution)} if exercise.solution.exists() else {})}
+    texts = {name: _with_our_comments_in_english(exercise, text) for name, text in answers.items()}
+    texts |= {SOLUTION: read_text(exercise.solution)} if exercise.solution.exists() else {}
     given_runs, given_comments = _runs(exercise, starter), _comments(exercise, starter)
     runs = {name: _runs(exercise, text) - given_runs for name, text in texts.items()}
     comments = {name: _comments(exercise, text) - given_comments for name, text in texts.items()}

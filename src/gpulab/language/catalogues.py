@@ -11,6 +11,7 @@ from gpulab.language.choice import EDITION
 from gpulab.machine.cache import cached, digest
 
 TOOLKIT = Path(__file__).with_name(EDITION)
+PAGES, WEB = TOOLKIT / "pages.po", TOOLKIT / "web.po"  # for Jinja and JavaScript, which mark their own texts
 NAME = f"{EDITION}.po"
 CELL, COMMENT = "cell", "comment"  # the contexts. A message has none.
 
@@ -20,6 +21,9 @@ class Compiled(gettext.GNUTranslations):
 
     def messages(self) -> dict[str, str]:
         return {english: chinese for english, chinese in self._catalog.items() if english and "\x04" not in english}
+
+    def comment(self, english: str) -> str | None:
+        return self._catalog.get(f"{COMMENT}\x04{english}")
 
 
 @cache
@@ -40,7 +44,7 @@ def compiled(path: Path) -> Compiled:
 
 
 def of_the_toolkit() -> list[Path]:
-    return sorted(TOOLKIT.glob("*.po"))
+    return sorted(path for path in TOOLKIT.glob("*.po") if path not in (PAGES, WEB))
 
 
 def of_folders(folders: Sequence[Path]) -> list[Path]:

@@ -8,6 +8,7 @@ from gpulab.files import read_text, write_whole
 
 ENGLISH, CHINESE = "en", "zh"
 EDITION = "zh-CN"  # in the names of twins and catalogues
+TWIN_MARK = f"# gpulab: {EDITION}"  # in the first code cell of a Chinese notebook
 
 
 def _code(name: str) -> str:
@@ -35,7 +36,10 @@ def chosen() -> tuple[str, str]:
 
 
 def is_chinese() -> bool:
-    return chosen()[0] == CHINESE
+    try:
+        return chosen()[0] == CHINESE
+    except GpulabError:  # which the command line reports, and that report is shown too
+        return False
 
 
 def choose(name: str) -> None:

@@ -49,7 +49,7 @@ def comments(text: str, is_python: bool) -> list[str]:
 
 
 def with_comments(text: str, is_python: bool, translation: Callable[[str], str | None]) -> str:
-    changes = []
+    changes: list[tuple[Span, str]] = []
     for block in filter(None, _blocks(text, is_python)):
         lines = (translation("\n".join(text[start:end] for start, end in block)) or "").splitlines()
         changes += zip(block, lines, strict=True) if len(lines) == len(block) else []

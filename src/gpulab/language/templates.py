@@ -9,24 +9,31 @@ from typing import NamedTuple
 
 from gpulab.language.sentences import FIELD, has_english, without_code
 
-LONGEST = 600  # characters. The course has no longer sentence, and the search grows with the cube of the length.
+LONGEST = 500  # characters. The course has no longer sentence, and the search grows with the cube of the length.
+_MOST_MARKS = 16  # commas and the like, for the same reason
 _MOST_SPLITS = 400
 _MOST_JOINED_WORDS = 10
 _SMALL_WORDS = {"a", "an", "and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "with"}
 # How the code joins phrases, with no template of its own.
+_SIDE_BY_SIDE = "{a} {b}"
 _JOINS = {
-    "{a}.": "{a}。",
     "{a}:": "{a}：",
+    ", {a}": "，{a}",
     "({a})": "（{a}）",
+    "*{a}*": "*{a}*",
+    "**{a}**": "**{a}**",
     "{a} ({b})": "{a}（{b}）",
     "{a}: {b}": "{a}：{b}",
     "{a}; {b}": "{a}；{b}",
     "{a}, {b}": "{a}，{b}",
     "{a} and {b}": "{a} 和 {b}",
     "{a} or {b}": "{a} 或 {b}",
-    "{a} {b}": "{a} {b}",
+    _SIDE_BY_SIDE: _SIDE_BY_SIDE,
 }
-_LOOSE_WORD = re.compile(r"(?<!\S)[A-Za-z][a-z]{3,}(?![^\s.,:;])")
+_LOOSE_WORD = re.compile(r"(?<!\S)[a-z]{4,}(?![^\s.,:;])")
+_NAME = re.compile(r"(?!it\Z)[\w.-]*\w\Z")
+_COUNT = re.compile(r"[\d,.]+%?\Z")
+_HAN, _MARK = "[\u4e00-\u9fff]", "[\u3000-\u303f\uff00-\uffef]"
 
 
 class Reading(NamedTuple):
@@ -42,8 +49,18 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[a-z]+", text.lower())
 
 
-def _literal_words(template: str) -> list[str]:
+def _has_full_stop(text: str) -> bool:
+    return text.endswith(".") and not text.endswith("..")
+
+
+@cache
+def literal_words(template: str) -> list[str]:
     return _words(FIELD.sub(" ", template).replace("(s)", ""))
+
+
+def is_certain(template: str) -> bool:
+    """Whether it has so many words of its own that no other text fits it by chance."""
+    return len(words := literal_words(template)) >= 3 and not set(words) <= _SMALL_WORDS
 
 
 @cache
@@ -53,6 +70,7 @@ def _parts(template: str) -> tuple[list[re.Pattern[str]], list[str]]:
     patterns = [r"\s+".join(map(re.escape, re.split(r"\s+", text))).replace(r"\(s\)", "s?") for text in pieces[::3]]
     if template[0].isalpha():
         patterns[0] = f"(?i:{template[0]}){patterns[0][1:]}"
+    patterns = [f"{each}(?![a-z])" if each[-1:].isalpha() else each for each in patterns]
     patterns[-1] += r"\Z"
     return list(map(re.compile, patterns)), pieces[1::3]
 
@@ -77,11 +95,17 @@ def _splits(text: str, start: int, patterns: list[re.Pattern[str]]) -> Iterator[
 
 
 class Templates:
+    """Of two translations of one text, the later counts. Full stops are left off, since either side may add one."""
+
     def __init__(self, translations: Mapping[str, str]) -> None:
-        self._exact = {_key(english): chinese for english, chinese in translations.items()}
+        self._exact: dict[str, str] = {}
         self._by_word: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for english, chinese in translations.items():
-            if (FIELD.search(english) or "(s)" in english) and (words := _literal_words(english)):
+        for english, chinese in reversed([*translations.items()]):
+            self._exact.setdefault(_key(english), chinese)
+            if _has_full_stop(english) and (" " in english or FIELD.search(english)):
+                english, chinese = english[:-1], chinese.removesuffix("。").removesuffix(".")
+                self._exact.setdefault(_key(english), chinese)
+            if (FIELD.search(english) or "(s)" in english) and (words := literal_words(english)):
                 self._by_word[max(words, key=len).removesuffix("s")].append((english, chinese))
         self.read = lru_cache(maxsize=20_000)(self._read)
 
@@ -91,47 +115,53 @@ class Templates:
         `is_ours` says that the text fills a field of a sentence which is certainly the course's.
         """
         text = text.strip()
-        if len(text) > LONGEST or not (words := _words(without_code(text))) or not (is_label or re.search(r"\s", text)):
+        if len(text) > LONGEST or not (words := _words(without_code(text))) or (_NAME.match(text) and not is_label):
             return Reading(text)
         if chinese := self._exact.get(_key(text)):
             return Reading(text if _key(chinese) == _key(text) else chinese, sum(map(len, words)))
+        if _has_full_stop(text):
+            inner = self.read(text[:-1], is_label, is_ours)
+            return Reading(inner.text + ("。" if re.search(_HAN, inner.text) and inner.score else "."), inner.score)
         stems = dict.fromkeys(word.removesuffix("s") for word in _words(text))
-        candidates = [*(each for stem in stems for each in self._by_word.get(stem, ())), *_JOINS.items()]
+        candidates = [each for stem in stems for each in self._by_word.get(stem, ())]
+        if "\n" not in text and len(re.findall(r"[,;:] ", text)) <= _MOST_MARKS:
+            candidates += _JOINS.items()
         readings = (reading for each in candidates for reading in self._readings(text, *each, is_label, is_ours))
         return max([Reading(text), *readings], key=lambda reading: reading.score)
 
     def _readings(self, text: str, english: str, chinese: str, is_label: bool, is_ours: bool) -> Iterator[Reading]:
-        patterns, names = _parts(english)
-        if not (first := patterns[0].match(text)) or (english == "{a} {b}" and text.count(" ") >= _MOST_JOINED_WORDS):
+        (patterns, names), words, is_pair = _parts(english), literal_words(english), english == _SIDE_BY_SIDE
+        if not (first := patterns[0].match(text)) or (
+            is_pair and (text.count(" ") >= _MOST_JOINED_WORDS or "  " in text)
+        ):
             return
-        words = _literal_words(english)
-        is_certain, is_vague = len(words) >= 3 and not set(words) <= _SMALL_WORDS, set(words) <= _SMALL_WORDS
-        is_punctuation = not words and english != "{a} {b}"
+        is_vague, is_punctuation = set(words) <= _SMALL_WORDS, not words and not is_pair
+        moves_the_end = english.endswith("}") and not chinese.endswith(("{" + names[-1] + "}", names[-1] + ":t}"))
         for fields in islice(_splits(text, first.end(), patterns[1:]), _MOST_SPLITS):
-            if not is_certain and not words and not all(map(str.strip, fields)):
+            if not is_certain(english) and not all(map(str.strip, fields[:1] if words else fields)):
                 continue
-            inner = {
-                name: self.read(
-                    field, is_label if is_punctuation else f"{{{name}:t}}" in chinese, is_ours or not is_vague
-                )
-                for name, field in zip(names, fields, strict=True)
-            }
-            left = [reading.text for reading in inner.values()]
-            if not (is_certain or is_punctuation) and any(map(has_english, left)):
+            if moves_the_end and re.search(r"[?!:]\Z|: ", without_code(fields[-1])):  # that belongs to the sentence
                 continue
-            if is_vague and not (is_punctuation or is_ours) and any(map(_LOOSE_WORD.search, left)):
+            labels = [is_label if is_punctuation else f"{{{name}:t}}" in chinese for name in names]
+            if is_pair and _COUNT.match(fields[0]):
+                labels[1] = True
+            inner = [self.read(*each, is_ours or not is_vague) for each in zip(fields, labels, strict=True)]
+            left = [reading.text for reading in inner]
+            if not (is_certain(english) or is_punctuation) and any(
+                map(has_english, [" ".join(left)] if is_pair else left)
+            ):
                 continue
-            if english == "{a} {b}" and has_english(" ".join(left)):
+            if is_vague and not (is_punctuation or is_ours or is_label) and any(map(_LOOSE_WORD.search, left)):
                 continue
-            score = sum(map(len, words)) + sum(reading.score for reading in inner.values()) - 0.25
-            yield Reading(_filled(chinese, inner), score)
+            score = sum(map(len, words)) + sum(reading.score for reading in inner) - 0.25
+            filled = _filled(chinese, dict(zip(names, left, strict=True)))
+            yield Reading(filled if re.search(_HAN, filled) or not is_punctuation else text, score)
 
 
-def _filled(chinese: str, fields: Mapping[str, Reading]) -> str:
+def _filled(chinese: str, fields: Mapping[str, str]) -> str:
     """A space stands between Chinese and a number or a name, but not between two Chinese characters."""
-    text = FIELD.sub(lambda field: f"\0{fields[field[1]].text}\0" if field[1] in fields else field[0], chinese)
-    han, mark = "[\u4e00-\u9fff]", "[\u3000-\u303f\uff00-\uffef]"
+    text = FIELD.sub(lambda field: f"\0{fields[field[1]]}\0" if field[1] in fields else field[0], chinese)
     gap = r"[ \0]*\0[ \0]*"
-    text = re.sub(rf"(?<={mark}){gap}|{gap}(?={mark})|(?<={han}){gap}(?={han})", "", text)
-    text = re.sub(rf"(?<={han})\0+(?=[\w`])|(?<=[\w`\])])\0+(?={han})", " ", text)
+    text = re.sub(rf"(?<={_MARK}){gap}|{gap}(?={_MARK})|(?<={_HAN}){gap}(?={_HAN})", "", text)
+    text = re.sub(rf"(?<={_HAN})\0+(?=[\w`])|(?<=[\w`\])])\0+(?={_HAN})", " ", text)
     return text.replace("\0", "").strip()

@@ -1,65 +1,91 @@
-"""What the toolkit calls on a text just before it shows it. For an English reader, each returns its argument."""
+"""What the toolkit calls on a text just before it shows it. For an English reader, nothing changes."""
 
 import os
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from gpulab.language import catalogues
 from gpulab.language.choice import is_chinese
 from gpulab.language.comments import with_comments
-from gpulab.language.sentences import sentences
-from gpulab.language.templates import Templates
+from gpulab.language.sentences import FIELD, sentences
+from gpulab.language.templates import Reading, Templates, is_certain
 
-_MOST_SENTENCES, _MOST_LINES = 2000, 6  # of a text, and of a sentence. The rest is shown as it is.
+_MOST_CHARACTERS = 100_000  # of one text. The rest is shown as it is.
+_MOST_LINES = 6  # of one sentence
 _LEAD = re.compile(r"\s*(?:[-*#]+ )?")
-# A quoted line of code, a line that a program printed, and what a compiler or Python itself said.
-_NOT_OURS = re.compile(r"(?m)^ *\d* *\| .*|^ {4,}.*|(?<!\S)(?:(?:fatal )?error|warning|[A-Z]\w+Error): .*")
+_COLUMN_GAP = re.compile(r"( {2,}| ?\| ?)")
+# A listing, and what a compiler or Python itself said.
+_NOT_OURS = re.compile(r"(?m)^```(?s:.*?)^```|^ +\d* *[|│] .*|.* │ .*|(?<!\S)(?:error|warning|[A-Z]\w+Error): .*")
+_QUOTED = "    "  # a line that is indented this far may be code, or a program's output
+
+
+class Verbatim(str):
+    """Code or a name, in a place where other texts are translated."""
 
 
 @cache
 def _templates(folder: Path, _course: str) -> Templates:
-    """The folder's own catalogue comes first. Another chapter's single words may mean something else here."""
+    """The folder's own catalogue comes first. Another chapter's few words may mean something else here."""
     found: dict[str, str] = {}
     for path in catalogues.of_the_course():
-        found |= {key: value for key, value in catalogues.compiled(path).messages().items() if " " in key}
+        messages = catalogues.compiled(path).messages().items()
+        found |= {key: value for key, value in messages if (is_certain(key) if FIELD.search(key) else " " in key)}
     for path in [*catalogues.of_the_toolkit(), *catalogues.of_folders([folder])]:
-        found |= catalogues.compiled(path).messages()
+        for english, chinese in catalogues.compiled(path).messages().items():
+            found.pop(english, None)
+            found[english] = chinese
     return Templates(found)
+
+
+def _line(templates: Templates, text: str, is_label: bool) -> Reading:
+    """As a whole, or else column by column."""
+    words = _LEAD.sub("", text, 1).rstrip()
+    reading = templates.read(words, is_label)
+    if len(parts := _COLUMN_GAP.split(words)) > 1 and "\n" not in words:
+        cells = [templates.read(cell, is_label or words.startswith("|")) for cell in parts[::2]]
+        if (score := sum(cell.score for cell in cells)) > reading.score:
+            parts[::2] = [cell.text for cell in cells]
+            reading = Reading("".join(parts), score)
+    if text.startswith(_QUOTED) and reading.score < 0.6 * len(re.findall("[A-Za-z]", words)):
+        return Reading(text)
+    return Reading(text.replace(words, reading.text, 1), reading.score)
 
 
 def _sentence(templates: Templates, text: str, is_label: bool) -> str:
     """A line break may lie inside a sentence, or between two that have no full stop."""
     lines, done = text.split("\n"), []
     while lines:
-        runs = ("\n".join(lines[:count]) for count in range(min(len(lines), _MOST_LINES), 0, -1))
-        run = next((run for run in runs if templates.read(_LEAD.sub("", run, 1), is_label).score), lines[0])
-        words = _LEAD.sub("", run, 1).rstrip()
-        done.append(run.replace(words, templates.read(words, is_label).text, 1))
-        del lines[: run.count("\n") + 1]
+        for count in range(min(len(lines), _MOST_LINES), 0, -1):
+            if (reading := _line(templates, "\n".join(lines[:count]), is_label)).score:
+                break
+        done.append(reading.text)
+        del lines[:count]
     return "\n".join(done)
 
 
 def _ours(templates: Templates, text: str, is_label: bool) -> str:
-    parts = sentences(text)
-    for place in range(0, min(len(parts), 2 * _MOST_SENTENCES), 2):
-        parts[place] = _sentence(templates, parts[place], is_label)
-        if parts[place].endswith(("。", "？", "！")) and parts[place + 1 : place + 2] == [" "]:
+    parts = ["", *sentences(text), ""]
+    for place in range(1, len(parts), 2):
+        indent = "".join(re.findall(r"(?<=\n) *\Z", parts[place - 1]))
+        parts[place] = _sentence(templates, indent + parts[place], is_label).removeprefix(indent)
+        if parts[place].endswith(("。", "？", "！")) and parts[place + 1] == " ":
             parts[place + 1] = ""
     return "".join(parts)
 
 
 def translated(text: object, folder: Path | None = None, *, is_label: bool = False) -> str:
     """`folder` is the chapter that the text is about. A notebook's is the working folder."""
-    text = str(text)
-    if not is_chinese():
-        return text
-    templates = _templates(folder or Path(os.path.abspath(os.curdir)), os.environ.get("GPULAB_COURSE", ""))
+    if isinstance(text, Verbatim) or not is_chinese():
+        return str(text)
+    templates = _templates(folder or Path(os.path.realpath(os.curdir)), os.environ.get("GPULAB_COURSE", ""))
+    text, rest = str(text)[:_MOST_CHARACTERS], str(text)[_MOST_CHARACTERS:]
     parts, start = [], 0
     for quoted in _NOT_OURS.finditer(text):
         parts += [_ours(templates, text[start : quoted.start()], is_label), quoted[0]]
         start = quoted.end()
-    return "".join([*parts, _ours(templates, text[start:], is_label)])
+    return "".join([*parts, _ours(templates, text[start:], is_label), rest])
 
 
 def label(text: object, folder: Path | None = None) -> str:
@@ -67,15 +93,21 @@ def label(text: object, folder: Path | None = None) -> str:
     return translated(text, folder, is_label=True)
 
 
-def chinese_comments(text: str, is_python: bool, folder: Path | None = None) -> str:
-    paths = [*catalogues.of_folders([folder or Path.cwd()]), *catalogues.of_the_course()]
+def say(*parts: object, sep: str | None = " ", **how: Any) -> None:
+    """As `print`, for the course's own words."""
+    print(translated((" " if sep is None else sep).join(map(str, parts))), **how)
 
-    def translation(comment: str) -> str | None:
-        found = (catalogues.compiled(path).pgettext(catalogues.COMMENT, comment) for path in paths)
-        return next((chinese for chinese in found if chinese != comment), None)
 
-    return with_comments(text, is_python, translation)
+def chinese_comments(text: str, is_python: bool, folder: Path) -> str:
+    """By this folder's catalogue alone, so that the result is the same wherever it is asked for."""
+    paths = catalogues.of_folders([folder])
+    return with_comments(text, is_python, catalogues.compiled(paths[0]).comment) if paths else text
 
 
 def translated_source(text: str, is_python: bool, folder: Path | None = None) -> str:
-    return chinese_comments(text, is_python, folder) if is_chinese() else text
+    """For showing. A lesson may show a file of another chapter."""
+    if not is_chinese():
+        return text
+    paths = [*catalogues.of_folders([folder or Path.cwd()]), *catalogues.of_the_course()]
+    found = [catalogues.compiled(path) for path in paths]
+    return with_comments(text, is_python, lambda english: next(filter(None, (c.comment(english) for c in found)), None))

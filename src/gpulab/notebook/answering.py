@@ -15,6 +15,7 @@ from gpulab.exercises.personal import for_student
 from gpulab.exercises.spec import Exercise
 from gpulab.exercises.verdict import Verdict
 from gpulab.files import write_whole
+from gpulab.language.translating import translated
 from gpulab.machine.cache import cache_folder, digest
 from gpulab.notebook.controls import action_button, notice_html, show_widget
 from gpulab.notebook.stepping import offer_debugger
@@ -78,7 +79,7 @@ def run_answer(exercise: Exercise, text: str, cell: Cell | None) -> None:
 
 
 def _forms(verdict: Verdict, exercise: Exercise) -> dict[str, str]:
-    return {"text/html": verdict_html(verdict, exercise), "text/plain": str(verdict)}
+    return {"text/html": verdict_html(verdict, exercise), "text/plain": translated(verdict, exercise.folder)}
 
 
 def _notice(text: str) -> None:
@@ -99,7 +100,7 @@ def _offer_to_save(answers: Answers, exercise: Exercise, text: str, cell: Cell |
         save_cell(answers, exercise, text, cell, insist=True)
         button.layout.display = "none"
         status = check(exercise, answers=answers.folder).status
-        return f"This cell is now your answer ({escape(status)}). The other one is in the history."
+        return escape(translated(f"This cell is now your answer ({status}). The other one is in the history."))
 
     button = action_button("Make this one count", insist, message, "Saving and checking...")
     show_widget(ipywidgets.VBox([message, button]), {"text/html": notice_html(by_editing), "text/plain": by_editing})

@@ -14,6 +14,7 @@ from IPython.utils.capture import capture_output
 from gpulab.course.ipynb import parse_notebook, source_of
 from gpulab.errors import GpulabError
 from gpulab.files import read_bytes
+from gpulab.language.translating import say
 
 _NEEDS_THE_PROGRAM_ABOVE = "last_run"
 
@@ -120,7 +121,7 @@ class CatchUp(ast.NodeTransformer):
 
     def run_waiting(self) -> None:
         if len(self.waiting) > 1:
-            print(f"This cell needs the cells above it, so {len(self.waiting)} of them are run first.", flush=True)
+            say(f"This cell needs the cells above it, so {len(self.waiting)} of them are run first.", flush=True)
         self.is_busy = True
         try:
             for source in self.waiting:

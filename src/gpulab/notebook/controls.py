@@ -8,16 +8,17 @@ from typing import Any
 from IPython.display import publish_display_data
 
 from gpulab.errors import GpulabError
+from gpulab.language.translating import translated
 
 
 def show_widget(widget: Any, still: Mapping[str, Any]) -> None:
     """`still` is what is shown where there are no widgets, and after the widget's kernel has gone."""
-    publish_display_data({**widget._repr_mimebundle_(), **still})
+    publish_display_data({**widget._repr_mimebundle_(), **still, "text/plain": translated(still["text/plain"])})
 
 
 def inline_html(text: str) -> str:
-    """Plain text in which `code` may be marked."""
-    return re.sub(r"`(.*?)`", r"<code>\1</code>", escape(text))
+    """Plain text in which `code` may be marked. It is translated."""
+    return re.sub(r"`(.*?)`", r"<code>\1</code>", escape(translated(text)))
 
 
 def notice_html(text: str) -> str:
@@ -30,11 +31,13 @@ def action_button(label: str, action: Callable[[], str], message: Any, meanwhile
     import ipywidgets
 
     button = ipywidgets.Button(
-        description=label, button_style="primary", layout={"width": "auto", "align_self": "flex-start"}
+        description=translated(label, is_label=True),
+        button_style="primary",
+        layout={"width": "auto", "align_self": "flex-start"},
     )
 
     def press(_: object) -> None:
-        button.disabled, message.value = True, escape(meanwhile)
+        button.disabled, message.value = True, escape(translated(meanwhile, is_label=True))
         try:
             message.value = action()
         except KeyboardInterrupt:

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from gpulab.errors import GpulabError
+from gpulab.language.translating import say
 from gpulab.notebook.text import show_table
 from gpulab.notebook.tracing import Trace, source_text
 
@@ -55,7 +56,7 @@ def show_executed(trace: Trace) -> None:
             elsewhere -= kinds
     if elsewhere:
         rows.append(row("", "(no single line)", elsewhere))
-    print(trace.title)
+    say(trace.title)
     show_table(["line", "", "executed", *columns], [*rows, row("all", "", total)], left=2)
 
 
@@ -67,5 +68,5 @@ def show_opcodes(traces: Mapping[str, Trace], *prefixes: str, most: int = 12) ->
     rows: list[list[object]] = [[opcode, *(column.get(opcode, "") for column in columns)] for opcode in chosen]
     if any(others := [sum(n for opcode, n in column.items() if opcode not in chosen) for column in columns]):
         rows.append(["others", *others])
-    print(*dict.fromkeys(trace.title for trace in traces.values()), sep="\n")
+    say(*dict.fromkeys(trace.title for trace in traces.values()), sep="\n")
     show_table(["opcode", *traces], [*rows, ["all", *(sum(column.values()) for column in columns)]])

@@ -10,7 +10,7 @@ from IPython.display import publish_display_data
 from gpulab.language.translating import label
 from gpulab.notebook import frames
 from gpulab.notebook.controls import show_widget
-from gpulab.notebook.figures import _png, _still
+from gpulab.notebook.figures import png_of, still_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,10 +42,10 @@ def explore(draw: Callable[..., "Figure"], **controls: tuple[Sequence[Any], Any]
     import ipywidgets
 
     def png(values: Sequence[Any]) -> bytes:
-        return _png(draw(**dict(zip(controls, values, strict=True))))
+        return png_of(draw(**dict(zip(controls, values, strict=True))))
 
     first = png([value for _, value in controls.values()])
-    still = _still(first, draw.__name__.replace("_", " "))
+    still = still_of(first, draw.__name__.replace("_", " "))
     if os.environ.get(frames.VARIABLE):  # a notebook that is run to be published keeps no widget
         publish_display_data(still, metadata={frames.KEY: _stored_frames(png, controls)})
         return

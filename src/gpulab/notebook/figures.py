@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from IPython.display import publish_display_data
 
 from gpulab.errors import GpulabError
+from gpulab.language.translating import translated
 from gpulab.measure.results import Measurement
 
 if TYPE_CHECKING:
@@ -25,18 +26,16 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = (
 )
 GREY, PALE = "#666666", "#E8E8E8"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW)
-_DPI = 100
 _TITLE_WIDTH = 100  # the characters that fit across the benchmark plot
 
 
 def new_figure(width: float, height: float) -> "Figure":
-    """In inches, on white, so that it reads the same in a dark theme. It never touches pyplot's state."""
-    from matplotlib.figure import Figure
+    from gpulab.language.figures import blank_figure
 
-    return Figure(figsize=(width, height), dpi=_DPI, layout="constrained", facecolor="white")
+    return blank_figure(width, height)
 
 
-def _png(figure: "Figure") -> bytes:
+def png_of(figure: "Figure") -> bytes:
     from PIL import Image
 
     full, small = io.BytesIO(), io.BytesIO()
@@ -45,12 +44,12 @@ def _png(figure: "Figure") -> bytes:
     return small.getvalue()
 
 
-def _still(png: bytes, description: str) -> dict[str, Any]:
-    return {"image/png": base64.b64encode(png).decode(), "text/plain": f"<picture: {description}>"}
+def still_of(png: bytes, description: str) -> dict[str, Any]:
+    return {"image/png": base64.b64encode(png).decode(), "text/plain": f"<picture: {translated(description)}>"}
 
 
 def show_figure(figure: "Figure", description: str) -> None:
-    publish_display_data(_still(_png(figure), description))
+    publish_display_data(still_of(png_of(figure), description))
 
 
 def plot_bench(measurement: Measurement) -> None:
@@ -78,13 +77,14 @@ def plot_bench(measurement: Measurement) -> None:
         )  # fmt: skip
     if ceiling:
         axes.axvline(ceiling, color=GREY, linestyle="--")
-    paths = {name: f"\n{textwrap.fill(path, 36)}" for name, path in shown.baseline_paths.items()}
+    paths = {name: f"\n{textwrap.fill(translated(path), 36)}" for name, path in shown.baseline_paths.items()}
     axes.set_yticks(range(len(bars)), [name + paths.get(name, "") for name, _, _ in bars])
     axes.invert_yaxis()
     axes.set_xlim(0, 1.04 * right)
     axes.set_xlabel(f"{shown.unit} (longer is faster{'; the dashed line is a plain copy' if ceiling else ''})")
     origin = "measured here" if shown is measurement else "recorded, not measured on this machine"
-    title = shown.title if len(shown.title) <= _TITLE_WIDTH else shown.title.replace(", on ", ",\non ", 1)
+    title = translated(shown.title)
+    title = title if len(title) <= _TITLE_WIDTH else title.replace(", on ", ",\non ", 1)
     figure.suptitle(f"{title}\n{origin}", fontsize=11, wrap=True)
     axes.spines[["top", "right"]].set_visible(False)
     show_figure(figure, f"{'speed' if shown.flops else 'bandwidth'} of {shown.op}")

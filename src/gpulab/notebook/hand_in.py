@@ -12,6 +12,7 @@ from gpulab.errors import GpulabError
 from gpulab.exercises.answers import Answers, open_answers, text_if_any
 from gpulab.exercises.personal import checked_id
 from gpulab.files import shorten, write_whole
+from gpulab.language.translating import label, translated
 from gpulab.notebook.controls import action_button, notice_html, show_widget
 
 
@@ -78,12 +79,16 @@ class Form:
         from gpulab.grading.submission import unrun_text
 
         self.task, self.answers, rubric = task, open_answers(), load_rubric().task(task)
-        self.student = ipywidgets.Text(description="Student ID")
-        self.name = ipywidgets.Text(description="Name")
+        self.student = ipywidgets.Text(description=label("Student ID"))
+        self.name = ipywidgets.Text(description=label("Name"))
         self.reflection = ReflectionBox(self.answers, task) if rubric.reflection else None
         self.result = ipywidgets.HTML("".join(map(notice_html, unrun_text(rubric, self.answers))))
         self.button = action_button(f"Make the {task} hand-in", self.make, self.result, "Checking your answers...")
-        question = [ipywidgets.HTML(escape(rubric.reflection)), *self.reflection.widgets] if self.reflection else []
+        question = (
+            [ipywidgets.HTML(escape(translated(rubric.reflection))), *self.reflection.widgets]
+            if self.reflection
+            else []
+        )
         self.widget = ipywidgets.VBox([self.student, self.name, *question, self.button, self.result])
         self.shown = ("", "")  # the stored ID and name, as the boxes last read or wrote them
         self.refresh()
@@ -119,8 +124,10 @@ class Form:
         self.refresh()
         done = submit(self.task, checked_id(self.student.value), self.name.value)
         data, file = base64.b64encode(done.path.read_bytes()).decode(), escape(done.path.name)
-        link = f'<a download="{file}" href="data:application/zip;base64,{data}"><u><b>Download {file}</b></u></a>'
-        return f'<pre style="white-space:pre-wrap;word-break:normal;line-height:1.5">{escape(str(done))}</pre>{link}'
+        words = translated(f"Download {file}")
+        link = f'<a download="{file}" href="data:application/zip;base64,{data}"><u><b>{words}</b></u></a>'
+        style = "white-space:pre-wrap;word-break:normal;line-height:1.5"
+        return f'<pre style="{style}">{escape(translated(done))}</pre>{link}'
 
 
 def hand_in_form(task: str) -> None:

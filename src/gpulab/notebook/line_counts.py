@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gpulab.hip.runtime.launches import Counts
+from gpulab.language.translating import say
 from gpulab.notebook.text import show_table
 from gpulab.notebook.tracing import Trace, source_text
 
@@ -35,5 +36,5 @@ def show_counts(trace: Trace) -> None:
         place = f"{Path(line.file).name}:{line.number}" if several_files else str(line.number)
         cells = _cells(counts, wave_size)
         rows.append([place, source_text(line, _SOURCE_WIDTH), *(cells[heading] for heading in headings)])
-    print(trace.title)
+    say(trace.title)
     show_table(["line", "", *headings], [*rows, ["all", "", *(total[heading] for heading in headings)]], left=2)

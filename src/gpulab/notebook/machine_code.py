@@ -4,13 +4,14 @@ from pathlib import Path
 
 from gpulab.hip.isa.compile import isa, steadiest_compiler
 from gpulab.hip.isa.listing import MachineCode
+from gpulab.language.translating import say
 
 
 def can_compile() -> bool:
     """Whether this machine can make AMD machine code. If not, it says that the cell is skipped."""
     if steadiest_compiler():
         return True
-    print("Skipped: this cell needs an AMD compiler, and neither ziglang nor hipcc is here. `uv sync` installs one.")
+    say("Skipped: this cell needs an AMD compiler, and neither ziglang nor hipcc is here. `uv sync` installs one.")
     return False
 
 

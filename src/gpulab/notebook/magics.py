@@ -22,17 +22,23 @@ from gpulab.exercises.verdict import Verdict
 from gpulab.files import read_text
 from gpulab.hip.diagnostics import CompileError
 from gpulab.hip.program import Run, run
+from gpulab.language.translating import say, translated
 from gpulab.measure.results import Measurement
 from gpulab.measure.table import describe
 from gpulab.notebook.answering import cell_file, run_answer
 from gpulab.notebook.catching_up import CatchUp
 from gpulab.notebook.own_cells import run_own
+from gpulab.notebook.speaking import Speaking
 from gpulab.notebook.text import show_source
 from gpulab.notebook.triton_cells import before_cell
 from gpulab.notebook.verdicts import verdict_html
 from gpulab.wrapping import wrapped
 
 _WIDTH = 100
+_SHOWN_IN_WORDS = (
+    *("gpulab.traces.recording.Recording", "gpulab.traces.comparison.Comparison"),
+    *("gpulab.hip.isa.listing.MachineCode", "gpulab.porting.result.Port"),
+)
 _last_run: list[Run] = []
 
 
@@ -127,11 +133,11 @@ class CourseMagics(Magics):
         """%student ID: set your student ID, which chooses your own variant of one exercise in each task."""
         answers, given = open_answers(), unquoted(line.partition("#")[0])
         if given and (change := answers.set_student(given)):
-            print(change)
+            say(change)
         elif known := answers.student():
-            print(f"Your student ID is {known}.")
+            say(f"Your student ID is {known}.")
         else:
-            print("No ID is set. Write yours after %student, and run this again.")
+            say("No ID is set. Write yours after %student, and run this again.")
 
     @line_magic
     def hint(self, line: str) -> None:
@@ -139,9 +145,9 @@ class CourseMagics(Magics):
         exercise = _named_exercise(line, "%hint")
         self.hints_shown[exercise.id] += 1
         for number, text in enumerate(exercise.hints[: self.hints_shown[exercise.id]], 1):
-            print(f"Hint {number} of {len(exercise.hints)}: {text}")
+            say(f"Hint {number} of {len(exercise.hints)}: {text}")
         more = self.hints_shown[exercise.id] < len(exercise.hints)
-        print("Run this cell again for the next." if more else f"For the solution: %solution {exercise.id}")
+        say("Run this cell again for the next." if more else f"For the solution: %solution {exercise.id}")
 
     @line_magic
     def solution(self, line: str) -> None:
@@ -161,7 +167,7 @@ class CourseMagics(Magics):
         chosen = saved[-1 - int(back)]
         if sum(bool(text.partition("#")[0].strip()) for text in self.cell_text.splitlines()) > 1:
             show_source(chosen)
-            print("To edit it, run that %load_answer line in a cell of its own.")
+            say("To edit it, run that %load_answer line in a cell of its own.")
             return
         if int(back):
             forget_cell(answers, exercise, self.cell)
@@ -170,11 +176,13 @@ class CourseMagics(Magics):
         self.shell.set_next_input(f"%%exercise {exercise.id}\n{read_text(chosen).rstrip()}", replace=True)
 
 
-def _say_interrupted(shell: InteractiveShell, kind: Any, error: Any, trace: Any, tb_offset: Any = None) -> list[str]:
-    """One line for the course's own work. The learner's code keeps its traceback, which shows where it was."""
+def _say_briefly(shell: InteractiveShell, kind: Any, error: Any, trace: Any, tb_offset: Any = None) -> list[str]:
+    """One line for an interrupt of the course's own work. The learner's code keeps its traceback."""
     modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(trace)]
-    if any(name.startswith("gpulab.") for name in modules):
+    if kind is KeyboardInterrupt and any(name.startswith("gpulab.") for name in modules):
         kind, error, trace = GpulabError, GpulabError("Interrupted. Run the cell again when you are ready."), None
+    if isinstance(error, GpulabError) and (text := translated(error)) != str(error):
+        error = GpulabError(text)
     shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
     return []
 
@@ -184,9 +192,11 @@ def register(shell: InteractiveShell) -> None:
     shell.register_magics(magics)
     shell.events.register("pre_run_cell", magics.note_cell)
     shell.events.register("pre_run_cell", before_cell)
-    shell.set_custom_exc((KeyboardInterrupt,), _say_interrupted)
+    shell.set_custom_exc((KeyboardInterrupt, GpulabError), _say_briefly)
+    Speaking(shell)
     CatchUp(shell)
     formatters: Any = shell.display_formatter.formatters  # type: ignore[union-attr]
-    for kind, text in ((Run, _run_text), (Verdict, str), (Measurement, describe)):
-        formatters["text/plain"].for_type(kind, lambda value, printer, _, text=text: printer.text(text(value)))
+    formatters["text/plain"].for_type(Run, lambda value, printer, _: printer.text(_run_text(value)))
+    for kind, text in ((Verdict, str), (Measurement, describe), *((name, str) for name in _SHOWN_IN_WORDS)):
+        formatters["text/plain"].for_type(kind, lambda value, out, _, text=text: out.text(translated(text(value))))
     formatters["text/html"].for_type(Verdict, verdict_html)

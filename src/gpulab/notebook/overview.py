@@ -1,4 +1,4 @@
-"""The start page's list of chapters, and the learner's progress. Their headings are in English and Chinese."""
+"""The start page's list of chapters, and the learner's progress."""
 
 import os
 from urllib.parse import quote
@@ -7,12 +7,14 @@ from gpulab.course.chapters import Chapter, load_course
 from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import all_exercises
 from gpulab.exercises.verdict import PASSED
+from gpulab.language.choice import in_readers_language
+from gpulab.language.translating import label
 from gpulab.notebook.text import show_markdown
 from gpulab.tables import markdown_table
 
 
 def _link(text: str, chapter: Chapter) -> str:
-    return f"[{text}]({quote(os.path.relpath(chapter.notebook))})"
+    return f"[{text}]({quote(os.path.relpath(in_readers_language(chapter.notebook)))})"
 
 
 def show_chapters() -> None:
@@ -22,13 +24,13 @@ def show_chapters() -> None:
     folders = [exercise.folder for exercise in all_exercises().values()]
     rows = [
         [
-            _link(chapter.title(), chapter),
+            _link(chapter.title(in_readers_language(chapter.notebook)), chapter),
             labels.get(chapter.task or "", "optional"),
             folders.count(chapter.folder) or "",
         ]
         for chapter in load_course().chapters
     ]
-    show_markdown(markdown_table(["Chapter 章节", "Task 任务", "Exercises 练习"], rows, right={2}))
+    show_markdown(markdown_table(["Chapter", "Task", "Exercises"], rows, right={2}))
 
 
 def show_progress() -> None:
@@ -45,11 +47,11 @@ def show_progress() -> None:
         if task.optional and set(required) <= set(left):
             passed[0] = ""  # until the learner takes it up
         sheet = next((chapter for chapter in course.chapters if chapter.name == task.id), None)
-        title = f"{task.id}: {task.title}{' (optional 选修)' * task.optional}"
+        title = f"{task.id}: {label(task.title)}" + f" ({label('optional')})" * task.optional
         following = _link(f"`{left[0]}`", chapters[task.exercises[left[0]].folder]) if left else ""
         is_made = any((course.root / "hand-ins").glob(f"{task.id}-*.zip"))
         handed_in = "made" if is_made else "optional" if task.optional else "not yet"
         hours = f"{task.hours:g}" if task.hours else ""
         rows.append([_link(title, sheet) if sheet else title, hours, *passed, handed_in, following])
-    headings = ["Task 任务", "Hours 小时", "Required 必做", "All 全部", "Hand-in 作业包", "Next 下一题"]
+    headings = ["Task", "Hours", "Required", "All", "Hand-in", "Next"]
     show_markdown(markdown_table(headings, rows, right={1, 2, 3}))

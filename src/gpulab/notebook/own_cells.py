@@ -8,6 +8,7 @@ from IPython.display import display
 from gpulab.errors import GpulabError
 from gpulab.exercises.checker import check
 from gpulab.files import shorten
+from gpulab.language.translating import say
 from gpulab.measure.results import Measurement
 from gpulab.notebook.answering import cell_file
 from gpulab.notebook.figures import show_figure
@@ -38,6 +39,6 @@ def run_own(text: str, reference: Path, timed: bool, tuned: bool) -> None:
     if verdict.passed and tuned:
         from gpulab.agent import optimizer, wording
 
-        run = optimizer.optimize(file=file, reference=reference, on_attempt=lambda log: print(wording.line(log)))
-        print(f"\n{wording.summary(run.log)}\nThe best version is {shorten(run.best)}:")
+        run = optimizer.optimize(file=file, reference=reference, on_attempt=lambda log: say(wording.line(log)))
+        say(f"\n{wording.summary(run.log)}\nThe best version is {shorten(run.best)}:")
         show_source(run.best)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gpulab.errors import GpulabError
+from gpulab.language.translating import label
 from gpulab.notebook.controls import inline_html, notice_html, show_widget
 
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.\d*)?(e[-+]?\d{1,2})?")
@@ -33,8 +34,8 @@ class Prediction:
 
     @property
     def explanation(self) -> str:
-        answer = self.answer if isinstance(self.answer, str) else f"{self.answer:,} {self.unit}".strip()
-        return f"The answer: {'about ' * bool(self.within)}{answer.rstrip('.')}. {self.why}"
+        answer = label(self.answer) if isinstance(self.answer, str) else f"{self.answer:,} {label(self.unit)}".strip()
+        return f"The answer: {'about ' * bool(self.within)}{answer.rstrip('.。')}. {self.why}"
 
 
 def number_in(typed: str, unit: str = "") -> float | None:
@@ -49,7 +50,7 @@ def number_in(typed: str, unit: str = "") -> float | None:
 
 
 def _reply(prediction: Prediction, entered: str | None) -> str:
-    guess = entered if prediction.choices else number_in(entered or "", prediction.unit)
+    guess = entered if prediction.choices else number_in(entered or "", label(prediction.unit))
     if guess is None:
         return notice_html("Choose one first." if prediction.choices else "Type a number, such as 1024, 2.5 or 1/4.")
     verdict = "That is right." if prediction.is_right(guess) else "Not quite."
@@ -60,15 +61,16 @@ def predict(prediction: Prediction) -> None:
     """Where there are no widgets, the answer is folded away under the question."""
     import ipywidgets
 
-    question = f'<div style="line-height:1.5"><b>Predict.</b> {inline_html(prediction.question)}</div>'
-    reply, button = ipywidgets.HTML(), ipywidgets.Button(description="Show the answer", layout={"width": "auto"})
+    question = f'<div style="line-height:1.5"><b>{label("Predict.")}</b> {inline_html(prediction.question)}</div>'
+    reply, button = ipywidgets.HTML(), ipywidgets.Button(description=label("Show the answer"), layout={"width": "auto"})
     entry: Any
     if prediction.choices:
-        entry = ipywidgets.RadioButtons(options=prediction.choices, value=None, layout={"width": "max-content"})
+        options = [(label(choice), choice) for choice in prediction.choices]
+        entry = ipywidgets.RadioButtons(options=options, value=None, layout={"width": "max-content"})
         row = ipywidgets.VBox([entry, button], layout={"align_items": "flex-start"})
     else:
-        entry = ipywidgets.Text(placeholder="your prediction", continuous_update=False, layout={"width": "12em"})
-        row = ipywidgets.HBox([entry, ipywidgets.Label(prediction.unit), button])
+        entry = ipywidgets.Text(placeholder=label("your prediction"), continuous_update=False, layout={"width": "12em"})
+        row = ipywidgets.HBox([entry, ipywidgets.Label(label(prediction.unit)), button])
 
     def answer(_: object) -> None:
         reply.value = _reply(prediction, entry.value)
@@ -76,8 +78,8 @@ def predict(prediction: Prediction) -> None:
     button.on_click(answer)
     if not prediction.choices:
         entry.observe(answer, "value")  # which Enter changes
-    choices = "".join(f"<li>{inline_html(choice)}</li>" for choice in prediction.choices)
-    folded = f"<details><summary>Show the answer</summary>{inline_html(prediction.explanation)}</details>"
+    choices = "".join(f"<li>{inline_html(label(choice))}</li>" for choice in prediction.choices)
+    folded = f"<details><summary>{label('Show the answer')}</summary>{inline_html(prediction.explanation)}</details>"
     still = {
         "text/html": f"{question}{f'<ul>{choices}</ul>' * bool(choices)}{folded}",
         "text/plain": f"Predict. {prediction.question}",

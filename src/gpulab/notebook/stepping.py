@@ -3,6 +3,7 @@
 from IPython.display import DisplayHandle
 
 from gpulab.exercises.verdict import Verdict
+from gpulab.language.translating import translated
 from gpulab.notebook.controls import action_button, inline_html
 
 
@@ -21,5 +22,5 @@ def offer_debugger(verdict: Verdict, by_hand: str) -> None:
         return ""
 
     widget = ipywidgets.HBox([action_button("Step through it", open_it, message, "Recording..."), message])
-    still = f"To step through it, {by_hand}."
+    still = translated(f"To step through it, {by_hand}.")
     output.display({**widget._repr_mimebundle_(), "text/html": inline_html(still), "text/plain": still}, raw=True)

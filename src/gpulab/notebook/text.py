@@ -8,12 +8,17 @@ from pathlib import Path
 from IPython.display import publish_display_data
 
 from gpulab.files import read_text
+from gpulab.language.translating import Verbatim, label, translated, translated_source
 from gpulab.tables import table
+
+
+def _publish(**formats: str) -> None:
+    publish_display_data({f"text/{name}": content for name, content in formats.items()})
 
 
 def show(**formats: object) -> None:
     """One output in several forms, of which each viewer takes the best it knows: plain, markdown or html."""
-    publish_display_data({f"text/{name}": content for name, content in formats.items()})
+    _publish(**{name: str(text) if name == "html" else translated(text) for name, text in formats.items()})
 
 
 def show_markdown(text: str) -> None:
@@ -24,14 +29,16 @@ def show_source(file: str | Path) -> None:
     """Markdown, so that the highlighting follows the viewer's theme. JupyterLab does not know `cpp`."""
     path = Path(file)
     text, language = read_text(path).rstrip(), "python" if path.suffix == ".py" else "c++"
-    show(markdown=f"`{path.name}`\n\n```{language}\n{text}\n```", plain=text)
+    text = translated_source(text, language == "python")
+    _publish(markdown=f"`{path.name}`\n\n```{language}\n{text}\n```", plain=text)
 
 
 def show_functions(*functions: Callable[..., object]) -> None:
     text = "\n\n\n".join(textwrap.dedent(inspect.getsource(function)).rstrip() for function in functions)
-    show(markdown=f"```python\n{text}\n```", plain=text)
+    text = translated_source(text, is_python=True)
+    _publish(markdown=f"```python\n{text}\n```", plain=text)
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    cells = [[f"{cell:,}" if type(cell) is int else cell for cell in row] for row in rows]
+    cells = [[f"{cell:,}" if type(cell) is int else Verbatim(label(cell)) for cell in row] for row in rows]
     print(table(headings, cells, left))

@@ -18,6 +18,7 @@ from gpulab.hip.program import Run
 from gpulab.hip.runtime.launches import Launch, Step
 from gpulab.hip.runtime.lines import Line
 from gpulab.hip.tensors import load
+from gpulab.language.translating import Verbatim
 from gpulab.machine import targets
 from gpulab.machine.architectures import DEFAULT_ARCH, Architecture, architecture
 
@@ -67,7 +68,7 @@ def source_text(line: Line | None, width: int) -> str:
     text = "".join(without_comments(read_text(Path(line.file))).split("\n")[line.number - 1 : line.number]).strip()
     if len(text) > width:
         text = re.sub(r"^(if|for) ?\(.*?\) (?=\w)", "... ", text)
-    return text if len(text) <= width else f"{text[: width - 3]}..."
+    return Verbatim(text if len(text) <= width else f"{text[: width - 3]}...")
 
 
 def _chosen(launches: Sequence[Launch], number: int, arch: str) -> Trace:

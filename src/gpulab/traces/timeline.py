@@ -34,8 +34,9 @@ def timeline(
     The kernels that take the most time get a colour each. Give several figures the same `colours_from`, the recordings
     in which that time is counted, and a kernel has one colour in all of them.
     """
-    from matplotlib.figure import Figure
     from matplotlib.patches import Patch
+
+    from gpulab.language.figures import blank_figure
 
     panels = [_rows(recording) for recording in recordings]
     extents = [_extent(recording) for recording in recordings]
@@ -44,7 +45,7 @@ def timeline(
         raise GpulabError("The timeline's window must end after it starts.")
     colours = _colours(tuple(colours_from) or recordings)
     heights = [0.75 + 0.36 * len(rows) for rows in panels]
-    figure = Figure(figsize=(9, sum(heights) + 1.2), dpi=100, layout="constrained", facecolor="white")
+    figure = blank_figure(9, sum(heights) + 1.2)
     all_axes = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     shown: dict[str, str] = {}
     for number, (axes, rows, recording) in enumerate(zip(all_axes, panels, recordings, strict=True)):

@@ -1,11 +1,11 @@
 // The element <gpulab-debugger>: its controls, its keys, and which panes it shows.
-import { classes, html, indexText, range } from "./elements.js";
+import { _, classes, html, indexText, range, useWords } from "./elements.js";
 import { blockPicture, codeListing, laneStrip, ldsPicture, sourceListing } from "./pictures.js";
 import { Replay } from "./replay.js";
 import { STYLE } from "./style.js";
 import { blocksAt, isBlock, loadsUnderWay, machineTable, sourceTable, tritonTable } from "./tables.js";
 
-const FORMATS = { auto: "guess each type", i32: "integers", f32: "floats", hex: "hexadecimal" };
+const formats = () => ({ auto: _("guess each type"), i32: _("integers"), f32: _("floats"), hex: _("hexadecimal") });
 
 async function unpacked(text) {
   const bytes = Uint8Array.from(atob(text), character => character.charCodeAt(0));
@@ -32,6 +32,7 @@ class Debugger extends HTMLElement {
   }
 
   open(data) {
+    useWords(data.words);
     Object.assign(this, { data, views: data.views.map(view => new Replay(view)), isPaired: false, format: "auto", shown: null });
     this.view = this.views[data.start];
     this.thread = data.thread;
@@ -148,6 +149,7 @@ class Debugger extends HTMLElement {
   }
 
   draw() {
+    useWords(this.data.words);
     const focused = this.shadowRoot.activeElement?.dataset.name;
     const scrolls = this.scrollers().map(box => [box.scrollLeft, box.scrollTop]);
     const fill = (name, ...children) => this.parts[name].replaceChildren(...html("div", {}, children).childNodes);
@@ -186,11 +188,11 @@ class Debugger extends HTMLElement {
   message() {
     const { view, data } = this;
     const [, skipped, kept, taken] = view.cuts.find(([block]) => block === this.step.block);
-    const whose = { source: "this block's", machine: "this wave's", triton: "this program's" }[view.kind];
-    const cut = kept < taken && `The recording is cut: it holds steps ${skipped + 1} to ${skipped + kept} of ${whose} ${taken}.`;
+    const whose = { source: _("this block's"), machine: _("this wave's"), triton: _("this program's") }[view.kind];
+    const cut = kept < taken && _("The recording is cut: it holds steps {first} to {last} of {whose} {taken}.", { first: skipped + 1, last: skipped + kept, whose, taken });
     const elsewhere = this.views.find(other => other.symptom && other.kind === view.kind) ?? this.views.find(other => other.symptom);
-    const text = view.symptom?.text ?? (elsewhere ? `Nothing is found on the ${view.device}.` : "");
-    const lost = view.symptom?.at && !view.spots.length ? "That place is not in this recording." : view.spots[1] && !view.spots[1].step && "The other thread's part is not in this recording.";
+    const text = view.symptom?.text ?? (elsewhere ? _("Nothing is found on the {device}.", view) : "");
+    const lost = view.symptom?.at && !view.spots.length ? _("That place is not in this recording.") : view.spots[1] && !view.spots[1].step && _("The other thread's part is not in this recording.");
     return [html("b", {}, `${data.title}.`), [text, lost, cut, ...data.remarks].filter(Boolean).map(each => ` ${each}`)];
   }
 
@@ -199,21 +201,21 @@ class Debugger extends HTMLElement {
     const [isFirst, isLast] = [position === 0, position === track.length - 1];
     const spots = this.view.spots.map((spot, i) => {
       const isThere = spot.step === this.step && spot.thread === this.thread;
-      const name = !i ? "Symptom" : this.view.symptom.memory ? "Other access" : "Other thread";
+      const name = !i ? _("Symptom") : this.view.symptom.memory ? _("Other access") : _("Other thread");
       return spot.step && this.button(name, () => this.toSpot(i), { "aria-pressed": String(isThere) });
     });
     return [
-      this.button("◀", () => this.move(-1), { disabled: isFirst, "aria-label": "step back" }),
-      this.button("▶", () => this.move(1), { disabled: isLast, "aria-label": "step forward" }),
+      this.button("◀", () => this.move(-1), { disabled: isFirst, "aria-label": _("step back") }),
+      this.button("▶", () => this.move(1), { disabled: isLast, "aria-label": _("step forward") }),
       spots,
-      html("span", { class: "position", "aria-live": "polite" }, `${position + 1} of ${track.length}`),
+      html("span", { class: "position", "aria-live": "polite" }, _("{step} of {steps}", { step: position + 1, steps: track.length })),
     ];
   }
 
   waves() {
     const { view, step } = this;
     const tracks = [...view.tracks.values()];
-    const name = ([{ block, wave }]) => (view.kind === "triton" ? `program ${indexText(block, view.grid)}` : `block ${indexText(block, view.grid)}, wave ${wave}`);
+    const name = ([{ block, wave }]) => (view.kind === "triton" ? _("program {index}", { index: indexText(block, view.grid) }) : _("block {index}, wave {wave}", { index: indexText(block, view.grid), wave }));
     return this.select("wave", tracks.map((each, i) => [i, name(each)]), tracks.indexOf(step.track), i => this.toTrack(tracks[i]));
   }
 
@@ -222,9 +224,9 @@ class Debugger extends HTMLElement {
     if (view.kind === "triton") return [];
     const tab = (label, other) => this.button(label, () => this.switchTo(other), { "aria-pressed": String(other === view), disabled: !other });
     return [
-      tab("Source", this.other("source", view.lanes)), tab("Machine code", this.other("machine", view.lanes)),
-      [32, 64].map(lanes => tab(`${lanes} lanes`, this.other(view.kind, lanes))),
-      this.button("Both", () => this.change({ isPaired: !this.isPaired }), { "aria-pressed": String(this.isPaired), disabled: !this.twin }),
+      tab(_("Source"), this.other("source", view.lanes)), tab(_("Machine code"), this.other("machine", view.lanes)),
+      [32, 64].map(lanes => tab(_("{lanes} lanes", { lanes }), this.other(view.kind, lanes))),
+      this.button(_("Both"), () => this.change({ isPaired: !this.isPaired }), { "aria-pressed": String(this.isPaired), disabled: !this.twin }),
     ];
   }
 
@@ -264,17 +266,19 @@ class Debugger extends HTMLElement {
       this.switchTo(view);
       this.choose(thread);
     };
-    const launch = view.launch[1] > 1 ? `, launch ${view.launch[0]}` : "";
-    const heading = (...facts) => html("div", { class: "heading" }, view === this.view && this.waves(), " ", facts, html("span", { class: "dim" }, ` ${view.kernel}${launch}, on ${view.kind === "triton" ? "" : "the "}${view.device}`));
+    const kernel = view.launch[1] > 1 ? _("{kernel}, launch {number}", { kernel: view.kernel, number: view.launch[0] }) : view.kernel;
+    const where = view.kind === "triton" ? _("{kernel}, on {device}", { kernel, device: view.device }) : _("{kernel}, on the {device}", { kernel, device: view.device });
+    const heading = (...facts) => html("div", { class: "heading" }, view === this.view && this.waves(), " ", facts, html("span", { class: "dim" }, ` ${where}`));
     if (view.kind === "triton") return html("div", { class: "pane" }, heading(), tritonTable(view, step.listed, this.pictured, this.thread, choose));
-    const active = html("b", {}, `${view.activeLanes(step).length} of ${view.lanes} lanes active${this.isPaired && step.line ? ` at line ${step.line}` : ""}.`);
+    const counts = { active: view.activeLanes(step).length, lanes: view.lanes, line: step.line };
+    const active = html("b", {}, this.isPaired && step.line ? _("{active} of {lanes} lanes active at line {line}.", counts) : _("{active} of {lanes} lanes active.", counts));
     const parts = [heading(active), laneStrip(view, step, this.thread, choose)];
     if (view.kind === "machine") {
       const exec = step.lanes.match(/../g).slice(0, view.lanes / 8).reverse().join("");
       const loads = loadsUnderWay(view, step).map(load => load.text);
-      const format = view === this.view && this.select("registers", Object.entries(FORMATS), this.format, value => this.change({ format: value }));
+      const format = view === this.view && this.select("registers", Object.entries(formats()), this.format, value => this.change({ format: value }));
       parts[0] = heading(active, ` exec = 0x${exec}.`);
-      parts.push(html("div", { class: "heading loads", title: loads.join("\n") }, format, ` Loads under way: ${loads.join(", ") || "none"}.`));
+      parts.push(html("div", { class: "heading loads", title: loads.join("\n") }, format, " ", loads.length ? _("Loads under way: {loads}.", { loads: loads.join(", ") }) : _("Loads under way: none.")));
     }
     parts.push((view.kind === "machine" ? machineTable : sourceTable)(view, step, this.thread, choose, this.format));
     return html("div", { class: classes({ pane: true, follows: view !== this.view }) }, parts);
@@ -283,9 +287,9 @@ class Debugger extends HTMLElement {
   keys() {
     const isTriton = this.view.kind === "triton";
     const keys = [
-      ["← →", "step"], ["↑ ↓", isTriton ? "element" : "thread"], ["PgUp PgDn", isTriton ? "program" : "wave"], ["N", "next visit to this line"],
-      this.view.spots[0] && ["S", "symptom"], this.view.spots[1] && ["O", "other"], this.pictures.length > 1 && ["P", "picture"],
-      ...(isTriton ? [] : [["M", "machine code"], ["W", "wave size"], ["B", "both"]]),
+      ["← →", _("step")], ["↑ ↓", isTriton ? _("element") : _("thread")], ["PgUp PgDn", isTriton ? _("program") : "wave"], ["N", _("next visit to this line")],
+      this.view.spots[0] && ["S", _("symptom")], this.view.spots[1] && ["O", _("other")], this.pictures.length > 1 && ["P", _("picture")],
+      ...(isTriton ? [] : [["M", _("machine code")], ["W", _("wave size")], ["B", _("both")]]),
     ];
     return keys.filter(Boolean).map(([key, meaning]) => [html("kbd", {}, key), ` ${meaning}\u2003`]);
   }

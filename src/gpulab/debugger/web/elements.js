@@ -24,3 +24,8 @@ export function indexText(number, size) {
   const used = size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
   return used === 1 ? String(number) : `(${index.slice(0, used).join(", ")})`;
 }
+
+// A recording brings the translations for its reader's language.
+let words = {};
+export const useWords = own => (words = own ?? {});
+export const _ = (text, fields = {}) => (Object.hasOwn(words, text) ? words[text] : text).replace(/\{(\w+)\}/g, (all, name) => fields[name] ?? all);

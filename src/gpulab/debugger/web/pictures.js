@@ -1,5 +1,5 @@
 // The pictures: the source, the machine code, a wave's lanes, LDS, and a block of Triton's.
-import { classes, html, range, svg } from "./elements.js";
+import { _, classes, html, range, svg } from "./elements.js";
 import { numberAt, numberText, sizeOf } from "./numbers.js";
 
 const MOST_CELLS = 4096;
@@ -23,7 +23,7 @@ export function codeListing(replay, step, visit) {
   const rows = places.map((place, i) => {
     const { text, line } = replay.places[place];
     const flags = { line: true, present: place === step.place, related: line && line[1] === step.line, gap: i && places[i - 1] !== place - 1 };
-    const from = html("span", { class: "dim" }, line ? `  ; line ${line[1]}` : "");
+    const from = html("span", { class: "dim" }, line ? `  ; ` + _("line {number}", { number: line[1] }) : "");
     return html("div", { class: classes(flags), onclick: () => visit(place) }, html("span", { class: "number" }, place), text, from);
   });
   return html("div", { class: "listing code", "aria-label": "machine code" }, html("div", {}, rows));
@@ -41,7 +41,7 @@ export function laneStrip(replay, step, thread, choose) {
   });
   const boxes = range(replay.lanes).map(lane => {
     const flags = { lane: true, active: active.includes(lane), chosen: first + lane === thread, absent: first + lane >= replay.threads };
-    const title = flags.absent ? `lane ${lane} has no thread` : `lane ${lane}, thread ${first + lane}`;
+    const title = flags.absent ? _("lane {lane} has no thread", { lane }) : _("lane {lane}, thread {thread}", { lane, thread: first + lane });
     return html("span", { class: classes(flags), title, onclick: () => choose(first + lane) }, html("i", {}, lane));
   });
   const above = svg("svg", { viewBox: `0 0 ${replay.lanes} 1`, preserveAspectRatio: "none" }, arcs);
@@ -85,8 +85,8 @@ function grid(count, columns, focus, cell, choose) {
   };
   const onclick = event => pointed(event) >= 0 && choose?.(pointed(event));
   const size = { viewBox: `-1 -1 418 ${rows * height + 2}`, preserveAspectRatio: "xMinYMin meet" };
-  const shown = indices.length < count ? ` Rows ${top} to ${top + rows - 1} are shown.` : "";
-  return [svg("svg", { class: "grid", ...size, onmousemove, onclick }, title, drawn), `${columns} to a row.${shown}`];
+  const shown = indices.length < count ? " " + _("Rows {first} to {last} are shown.", { first: top, last: top + rows - 1 }) : "";
+  return [svg("svg", { class: "grid", ...size, onmousemove, onclick }, title, drawn), _("{columns} to a row.", { columns }) + shown];
 }
 
 function framed(tabs, [picture, layout], caption) {
@@ -116,10 +116,10 @@ export function ldsPicture(replay, step, thread, number, tabs) {
   const cell = i => {
     const value = numberAt(bytes, i * size, kind);
     const name = elementName(isAsDeclared ? memory : { name: memory.name }, i);
-    return written[i * size] ? { value: Number(value), text: numberText(value, kind), name, mark: marks.get(i) ?? "" } : { text: "unwritten", name, mark: marks.get(i) ?? "" };
+    return written[i * size] ? { value: Number(value), text: numberText(value, kind), name, mark: marks.get(i) ?? "" } : { text: _("unwritten"), name, mark: marks.get(i) ?? "" };
   };
   const columns = (isAsDeclared && memory.row_elements) || (count <= 64 ? 8 : count <= 1024 ? 32 : 64);
-  const key = [html("span", { class: "key read" }, "read"), html("span", { class: "key write" }, "written"), "in this step; empty is unwritten."];
+  const key = [html("span", { class: "key read" }, _("read")), html("span", { class: "key write" }, _("written")), _("in this step; empty is unwritten.")];
   return framed(["LDS:", tabs], grid(count, columns, focus, cell), key);
 }
 
@@ -130,10 +130,10 @@ export function blockPicture(replay, shown, element, tabs, choose) {
   const cell = i => {
     const mark = classes({ chosen: i === element, bad: shown.isBad?.(i) });
     const isOff = (mask && !replay.element(mask, i)) || (block.kind === "bool" && !replay.element(block, i));
-    return { value: isOff ? undefined : Number(replay.element(block, i)), text: text(i), name: `element ${i}`, mark };
+    return { value: isOff ? undefined : Number(replay.element(block, i)), text: text(i), name: _("element {index}", { index: i }), mark };
   };
   const columns = block.kept.length > 1 ? last : count <= 64 ? 8 : count <= 1024 ? 32 : 64;
-  const cut = String(block.kept) === String(block.shape) ? "" : ` Only its first ${block.kept.join(" x ")} were kept.`;
-  const off = mask ? " Empty is masked off." : block.kind === "bool" ? " Empty is false." : "";
-  return framed(tabs, grid(count, columns, element, cell, choose), `Shape ${block.shape.join(" x ")}.${cut}${off}`);
+  const cut = String(block.kept) === String(block.shape) ? "" : " " + _("Only its first {shape} were kept.", { shape: block.kept.join(" x ") });
+  const off = mask ? " " + _("Empty is masked off.") : block.kind === "bool" ? " " + _("Empty is false.") : "";
+  return framed(tabs, grid(count, columns, element, cell, choose), _("Shape {shape}.", { shape: block.shape.join(" x ") }) + cut + off);
 }

@@ -1,10 +1,10 @@
 // What a step has left in each lane, as a table with a column for each, and a line of the values that all share.
-import { classes, html, indexText, range } from "./elements.js";
+import { _, classes, html, indexText, range } from "./elements.js";
 import { isPoison, likelyKind, numberAt, numberText, sizeOf, textAt } from "./numbers.js";
 import { elementName } from "./pictures.js";
 import { FIRST_SCALAR } from "./replay.js";
 
-const VERBS = { read: "load", write: "store", atomic: "atomic" };
+const verb = op => ({ read: _("load"), load: _("load"), write: _("store"), store: _("store") })[op] ?? _("atomic");
 const NAMED_SCALARS = { 106: "vcc_lo", 107: "vcc_hi", 124: "m0", 126: "exec_lo", 127: "exec_hi", 130: "scc" };
 const FIRST_ROWS = 14; // the others are made when the table is scrolled
 const TRITON_COLUMNS = 64;
@@ -40,9 +40,9 @@ function pointerText(replay, address, elementKind) {
     const offset = Number(address - BigInt(memory.begin));
     const size = elementKind ? sizeOf(elementKind) : memory.element_bytes;
     if (offset < -4096 || offset > memory.bytes + 4096) continue;
-    return size && offset % size === 0 ? `&${memory.name || "memory"}[${offset / size}]` : `${memory.name} + ${offset} bytes`;
+    return size && offset % size === 0 ? `&${memory.name || "memory"}[${offset / size}]` : _("{name} + {offset} bytes", { name: memory.name, offset });
   }
-  return !address ? "null" : address >> 48n ? "a local's address" : `0x${address.toString(16)}`;
+  return !address ? "null" : address >> 48n ? _("a local's address") : `0x${address.toString(16)}`;
 }
 
 function accessRow(replay, event) {
@@ -55,12 +55,12 @@ function accessRow(replay, event) {
     const offset = numberAt(own, 0, "i32");
     const bad = offset < 0 || offset + event.bytes > memory.bytes;
     const step = memory.element_bytes || size;
-    const above = offset % step ? `byte ${offset}` : elementName(memory, offset / step);
+    const above = offset % step ? _("byte {offset}", { offset }) : elementName(memory, offset / step);
     const isAtomic = own.length > 4 + event.shown;
     const text = isAtomic ? `${values(own, 4)} → ${values(own, 4 + event.shown)}` : values(own, 4);
-    return { above, bad, text: bad && event.op === "read" ? "outside" : text };
+    return { above, bad, text: bad && event.op === "read" ? _("outside") : text };
   };
-  return { label: `${VERBS[event.op]} ${memory.name}`, cell, moves: true };
+  return { label: `${verb(event.op)} ${memory.name}`, cell, moves: true };
 }
 
 function shuffleRow(replay, event) {
@@ -69,9 +69,9 @@ function shuffleRow(replay, event) {
   const cell = lane => {
     const own = replay.byLane(event).get(lane);
     const bad = own && !numberAt(own, 2, "i16");
-    return own && { above: `lane ${numberAt(own, 0, "i16")}`, text: bad ? "absent" : textAt(own, 4, kind), bad };
+    return own && { above: _("lane {lane}", { lane: numberAt(own, 0, "i16") }), text: bad ? _("absent") : textAt(own, 4, kind), bad };
   };
-  return { label: "shuffle from", cell, moves: true };
+  return { label: _("shuffle from"), cell, moves: true };
 }
 
 export function sourceTable(replay, step, thread, choose) {
@@ -93,7 +93,7 @@ export function sourceTable(replay, step, thread, choose) {
       else if (own) shared.push({ label, ...own });
     }
   }
-  return table("thread", threadColumns(replay, step), rows, shared, thread, choose);
+  return table(_("thread"), threadColumns(replay, step), rows, shared, thread, choose);
 }
 
 function registerName(number) {
@@ -111,7 +111,8 @@ function registersIn(text) {
 export function loadsUnderWay(replay, step) {
   return range(step.loading.length / 3).map(i => {
     const [first, count, site] = step.loading.slice(3 * i);
-    const text = `${registerName(first)}${count > 1 ? ` to ${registerName(first + count - 1)}` : ""} by ${replay.loads[site]}`;
+    const names = { first: registerName(first), last: registerName(first + count - 1), load: replay.loads[site] };
+    const text = count > 1 ? _("{first} to {last} by {load}", names) : _("{first} by {load}", names);
     return { registers: range(count, first), text };
   });
 }
@@ -129,12 +130,12 @@ export function machineTable(replay, step, thread, choose, format) {
     const cell = lane => {
       const old = before.get(number);
       const changed = bytes && (!old || numberAt(old, 4 * lane, "u32") !== words[lane]);
-      return { text: loading.has(number) ? "loading" : bytes ? textAt(bytes, 4 * lane, kind) : "unset", changed };
+      return { text: loading.has(number) ? _("loading") : bytes ? textAt(bytes, 4 * lane, kind) : _("unset"), changed };
     };
     if (number < FIRST_SCALAR) rows.push({ label: registerName(number), cell });
     else if (!registerName(number).startsWith("exec")) shared.push({ label: registerName(number), ...cell(0) });
   }
-  return table("thread", threadColumns(replay, step), rows, shared, thread, choose);
+  return table(_("thread"), threadColumns(replay, step), rows, shared, thread, choose);
 }
 
 // A step's accesses and then its variables, the newest first: { label, block, mask, text(index) }.
@@ -148,8 +149,8 @@ export function blocksAt(replay, step) {
     const isBad = i => replay.element(mask, i) && !(replay.element(pointers, i) >= 0 && replay.element(pointers, i) < pointers.extent);
     const hasFailed = event.op !== "store" && range(replay.length(pointers)).some(isBad);
     const above = i => textOf(pointers)(i).replace("&", "");
-    const text = i => (!replay.element(mask, i) ? "masked" : isBad(i) ? "outside" : hasFailed ? "" : textOf(block)(i));
-    return { label: `${event.op} ${pointers.into ?? ""}`, block: hasFailed ? pointers : block, mask, text, above, isBad, moves: true };
+    const text = i => (!replay.element(mask, i) ? _("masked") : isBad(i) ? _("outside") : hasFailed ? "" : textOf(block)(i));
+    return { label: `${verb(event.op)} ${pointers.into ?? ""}`, block: hasFailed ? pointers : block, mask, text, above, isBad, moves: true };
   });
   const before = step.track[step.position - 1]?.variables ?? {};
   const variables = Object.entries(step.variables ?? {}).reverse().map(([label, number]) => {
@@ -173,7 +174,7 @@ export function tritonTable(replay, listed, shown, element, choose) {
   const rows = listed.filter(each => isBlock(replay, each)).map(({ label, block, mask, text, above, isBad, changed, moves }) => {
     const ownWidth = block.kept.at(-1) ?? 1;
     const ownRows = replay.length(block) / ownWidth;
-    const cell = (_, { at }) => {
+    const cell = (place, { at }) => {
       const [r, c] = [ownRows > 1 ? row : 0, ownWidth > 1 ? at : 0];
       const i = r * ownWidth + c;
       if (r >= ownRows || c >= ownWidth) return undefined;
@@ -182,5 +183,5 @@ export function tritonTable(replay, listed, shown, element, choose) {
     return { label: moves ? label : `${label} (${block.shape.join(" x ")})`, cell, moves };
   });
   const shared = listed.filter(each => !isBlock(replay, each)).map(each => ({ ...each, text: each.text(0) }));
-  return table("element", columns, rows, shared, element, choose);
+  return table(_("element"), columns, rows, shared, element, choose);
 }

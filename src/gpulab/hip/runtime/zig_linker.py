@@ -8,6 +8,7 @@ from gpulab.errors import GpulabError
 from gpulab.hip.diagnostics import compile_error
 from gpulab.hip.toolchains import COMPILE_SECONDS, Toolchain, compiler_version, require_compiler
 from gpulab.hip.zig import GLIBC_MINOR
+from gpulab.language.translating import say
 from gpulab.machine.cache import cached, digest
 from gpulab.machine.process import run_child
 
@@ -27,7 +28,7 @@ def libraries(toolchain: Toolchain) -> Path:
 
     def build(folder: Path) -> None:
         notice = "There is no g++, so the emulator is building ziglang's C++ library. This takes two minutes, once."
-        print(notice, file=sys.stderr, flush=True)
+        say(notice, file=sys.stderr, flush=True)
         (folder / "empty.cpp").write_text("int main() {}")
         command = [zig, "c++", "-target", f"x86_64-linux-gnu.2.{GLIBC_MINOR}", "-O2", "-s", "-w", "empty.cpp"]
         caches = dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), str(folder / "cache"))
