@@ -16,7 +16,7 @@ SOURCE = "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc"
 
 
 def main() -> None:
-    characters = set()
+    characters = set(map(chr, range(32, 127)))
     for code in product([0xA1, 0xA3, *range(0xB0, 0xD8)], range(0xA1, 0xFF)):
         with suppress(UnicodeDecodeError):
             characters.add(bytes(code).decode("gb2312"))

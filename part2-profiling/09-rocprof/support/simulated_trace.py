@@ -3,6 +3,7 @@
 import torch
 
 import gpulab
+from gpulab.language.translating import say
 from gpulab.notebook import show_table
 from gpulab.notebook.machine_code import can_compile, machine_code
 
@@ -31,9 +32,9 @@ def show_trace(file, arch="gfx1100"):
     try:
         rows = dispatches(file, arch)
     except gpulab.GpulabError as error:
-        print(f"There is no trace, because the program does not run.\n{error}")
+        say(f"There is no trace, because the program does not run.\n{error}")
         return
-    print(f"{ROWS} x {COLS} pixels on the simulator of {arch}. These are counts, and no GPU ran this.\n")
+    say(f"{ROWS} x {COLS} pixels on the simulator of {arch}. These are counts, and no GPU ran this.\n")
     show_table(HEADINGS, rows)
 
 
@@ -41,6 +42,6 @@ def show_trace_of_answer(arch="gfx1100"):
     exercise = gpulab.find_exercise("trace-to-fix")
     answers = gpulab.open_answers()
     if answers.text(exercise) is None:
-        print("You have no saved answer yet. Edit the exercise's cell and run it, and then run this cell again.")
+        say("You have no saved answer yet. Edit the exercise's cell and run it, and then run this cell again.")
     else:
         show_trace(answers.path(exercise), arch)

@@ -8,7 +8,7 @@ import typer
 
 from gpulab.cli.options import Json, TargetName, print_json
 from gpulab.errors import GpulabError
-from gpulab.language.translating import label, say, translated
+from gpulab.language.translating import label, say
 from gpulab.wrapping import wrapped
 
 
@@ -31,9 +31,12 @@ def doctor(
     if as_json:
         print_json(asdict(found))
     else:
-        say(table(["", "this machine"], ((label(k), v) for k, v in found.environment.items()), left=2), end="\n\n")
+        say(
+            table(["", "this machine"], ((label(k), label(v)) for k, v in found.environment.items()), left=2),
+            end="\n\n",
+        )
         for check in found.checks:
-            print(f"{label('ok  ' if check.ok else 'FAIL')}  {label(check.name)}: {translated(check.detail)}")
+            print(f"{label('ok  ' if check.ok else 'FAIL')}  {label(check.name)}: {label(check.detail)}")
             if not check.ok:
                 say(wrapped(check.fix, 110, " " * 6, " " * 6))
         failures = sum(not check.ok for check in found.checks)

@@ -112,7 +112,7 @@ def hint(name: ExerciseId, number: Annotated[int, typer.Argument(min=1, metavar=
         raise GpulabError(f"{name} has {len(hints)} hints. For the solution: gpulab solution {name}")
     following = f"gpulab hint {name} {number + 1}" if number < len(hints) else f"gpulab solution {name}"
     print(translated(f"Hint {number} of {len(hints)}: {hints[number - 1]}", exercise.folder))
-    print(label("Next:") + " " + following)
+    print(label("Next:"), following)
 
 
 def solution(name: ExerciseId) -> None:

@@ -30,10 +30,12 @@ _NOT_TRANSLATED: tuple[str, ...] = (
     "machine/setup/",
     "grading/demo",
     "reporting/markdown",
+    "agent/model",
 )
 _NOT_TRANSLATED += tuple(f"hip/simulator/{name}" for name in ("arithmetic", "lanes", "packed", "scalars", "vectors"))
 _SHOWN_FOLDERS = ("kernels", "starters", "solutions")
-_SOURCES = (".py", ".hip", ".h", ".cu", ".cuh", ".cpp")
+_SOURCES = (".py", ".hip", ".h", ".cu", ".cuh", ".cpp", ".yaml")
+_ENGINES_WORDS = ("threads", "read", "write", "atomic", "shuffle", "ballot", "barrier")  # which its C++ reports
 BILINGUAL_PAGES = ("glossary.md",)
 
 
@@ -89,7 +91,7 @@ def _chapter(notebook: Path) -> Iterator[Entry]:
     for path in sorted(path for path in notebook.parent.rglob("*") if path.suffix in _SOURCES and "." not in path.stem):
         text, origin = read_text(path), path.relative_to(notebook.parent).as_posix()
         is_shown = origin.startswith(_SHOWN_FOLDERS)
-        for entry in _comments(text, path.suffix == ".py", origin):
+        for entry in _comments(text, path.suffix in (".py", ".yaml"), origin):
             if is_shown or entry.english.partition("\n")[0] in shown:
                 yield entry
         if path.suffix == ".py" and not is_shown and not origin.startswith("data/"):
@@ -115,7 +117,7 @@ def _toolkit() -> Iterator[tuple[str, Entry]]:
         if not origin.startswith(_NOT_TRANSLATED):
             package = origin.partition("/")[0] if "/" in origin else "common"
             yield from ((package, entry) for entry in _messages(read_text(path), origin, package == "cli"))
-    counts = (name.replace("_", " ") for name in (*(each.name for each in fields(Counts)), *COUNTS, "threads", "it"))
+    counts = (name.replace("_", " ") for name in (*(each.name for each in fields(Counts)), *COUNTS, *_ENGINES_WORDS))
     yield from (("measure", entry) for entry in _texts(counts, "hip/runtime/launches.py"))
     causes = (text for error in known_errors() for text in (error.cause, error.fix))
     yield from (("troubleshooting", entry) for entry in _texts(causes, "troubleshooting/known_errors.toml"))

@@ -95,8 +95,11 @@ def _variants(node: ast.AST, constants: dict[str, str]) -> Iterator[str]:
 def _texts(node: ast.AST, constants: dict[str, str], with_docstrings: bool) -> Iterator[tuple[int, str]]:
     if isinstance(node, ast.expr) and _is_text(node):
         yield from ((node.lineno, text) for text in _variants(node, constants))
-    if isinstance(node, ast.Call) and ast.unparse(node.func) == "explore":  # its controls are named by the keywords
+    if (
+        isinstance(node, ast.Call) and ast.unparse(node.func) == "explore"
+    ):  # it shows its keywords, and its function's name
         yield from ((node.lineno, each.arg.replace("_", " ")) for each in node.keywords if each.arg)
+        yield node.lineno, ast.unparse(node.args[0]).rpartition(".")[2].replace("_", " ")
     if isinstance(node, ast.Call) and ast.unparse(node.func) == "print" and len(node.args) > 1:  # shown as one line
         parts = [part for each in node.args for part in (ast.Constant(" "), ast.FormattedValue(each, -1))][1:]
         if not any(each.arg == "sep" for each in node.keywords):

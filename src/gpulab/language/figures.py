@@ -42,7 +42,8 @@ class ChineseFigure(Figure):
                 _translate_ticks(axis)
             for text in self.findobj(Text):
                 text.set_text(label(text.get_text()))
-                text.set_fontfamily([*text.get_fontfamily(), _family()])
+                families = [*text.get_fontfamily(), _family()]
+                text.set_fontfamily(families[::-1] if "$" in text.get_text() else families)  # a formula takes the first
         super().savefig(*arguments, **options)
 
 

@@ -11,8 +11,10 @@ _END = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN = r"[A-Za-z][a-z]*(?:'s)?"
-_PROSE = re.compile(rf"(?<![^\s(*\"\u2e80-\uffef]){_PLAIN},?\s[a-z]{{2,}}(?:'s)?(?![^\s.,:;?!)*\"\u2e80-\uffef])")
+_PLAIN = r"(?:[aAI]|[A-Za-z][a-z]+)(?:'s)?"
+_PROSE = re.compile(
+    rf"(?<![^\s(*\"\u2e80-\uffef]){_PLAIN},?\s[a-z]{{2,}}(?:'s)?(?![^\s.,:;?!)*\"\u2e80-\uffef]| [=x] )"
+)
 
 
 def sentences(text: str) -> list[str]:

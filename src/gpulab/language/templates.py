@@ -39,6 +39,7 @@ _HAN, _MARK = "[\u4e00-\u9fff]", "[\u3000-\u303f\uff00-\uffef]"
 class Reading(NamedTuple):
     text: str
     score: float = 0  # the letters that templates explain, less a little for each template
+    is_sure: bool = False  # one template that is certain covers it all
 
 
 def _key(text: str) -> str:
@@ -77,20 +78,18 @@ def _parts(template: str) -> tuple[list[re.Pattern[str]], list[str]]:
 
 def _is_whole(field: str) -> bool:
     plain = without_code(field)
-    return (
-        "\n" not in field and field.count("`") % 2 == 0 and sum(map(plain.count, "([")) == sum(map(plain.count, ")]"))
-    )
+    return field.count("`") % 2 == 0 and sum(map(plain.count, "([")) == sum(map(plain.count, ")]"))
 
 
-def _splits(text: str, start: int, patterns: list[re.Pattern[str]]) -> Iterator[list[str]]:
+def _splits(text: str, start: int, patterns: list[re.Pattern[str]], any_field: bool) -> Iterator[list[str]]:
     """Each way to fill the fields that come before these patterns."""
     if not patterns:
         yield []
         return
     found = patterns[0].search(text, start)
     while found:
-        if _is_whole(field := text[start : found.start()]):
-            yield from ([field, *rest] for rest in _splits(text, found.end(), patterns[1:]))
+        if "\n" not in (field := text[start : found.start()]) and (any_field or _is_whole(field)):
+            yield from ([field, *rest] for rest in _splits(text, found.end(), patterns[1:], any_field))
         found = patterns[0].search(text, found.start() + 1) if found.start() < len(text) else None
 
 
@@ -105,7 +104,7 @@ class Templates:
             if _has_full_stop(english) and (" " in english or FIELD.search(english)):
                 english, chinese = english[:-1], chinese.removesuffix("。").removesuffix(".")
                 self._exact.setdefault(_key(english), chinese)
-            if (FIELD.search(english) or "(s)" in english) and (words := literal_words(english)):
+            if (FIELD.search(english) or "(s)" in english) and chinese != english and (words := literal_words(english)):
                 self._by_word[max(words, key=len).removesuffix("s")].append((english, chinese))
         self.read = lru_cache(maxsize=20_000)(self._read)
 
@@ -118,10 +117,10 @@ class Templates:
         if len(text) > LONGEST or not (words := _words(without_code(text))) or (_NAME.match(text) and not is_label):
             return Reading(text)
         if chinese := self._exact.get(_key(text)):
-            return Reading(text if _key(chinese) == _key(text) else chinese, sum(map(len, words)))
+            return Reading(text if _key(chinese) == _key(text) else chinese, sum(map(len, words)), True)
         if _has_full_stop(text):
             inner = self.read(text[:-1], is_label, is_ours)
-            return Reading(inner.text + ("。" if re.search(_HAN, inner.text) and inner.score else "."), inner.score)
+            return inner._replace(text=inner.text + ("。" if re.search(_HAN, inner.text) and inner.score else "."))
         stems = dict.fromkeys(word.removesuffix("s") for word in _words(text))
         candidates = [each for stem in stems for each in self._by_word.get(stem, ())]
         if "\n" not in text and len(re.findall(r"[,;:] ", text)) <= _MOST_MARKS:
@@ -131,31 +130,42 @@ class Templates:
 
     def _readings(self, text: str, english: str, chinese: str, is_label: bool, is_ours: bool) -> Iterator[Reading]:
         (patterns, names), words, is_pair = _parts(english), literal_words(english), english == _SIDE_BY_SIDE
-        if not (first := patterns[0].match(text)) or (
-            is_pair and (text.count(" ") >= _MOST_JOINED_WORDS or "  " in text)
-        ):
+        is_too_long = is_pair and (text.count(" ") >= _MOST_JOINED_WORDS or "  " in text)
+        if is_too_long or not (first := patterns[0].match(text)):
             return
         is_vague, is_punctuation = set(words) <= _SMALL_WORDS, not words and not is_pair
-        moves_the_end = english.endswith("}") and not chinese.endswith(("{" + names[-1] + "}", names[-1] + ":t}"))
-        for fields in islice(_splits(text, first.end(), patterns[1:]), _MOST_SPLITS):
-            if not is_certain(english) and not all(map(str.strip, fields[:1] if words else fields)):
-                continue
-            if moves_the_end and re.search(r"[?!:]\Z|: ", without_code(fields[-1])):  # that belongs to the sentence
+        for fields in islice(_splits(text, first.end(), patterns[1:], len(words) > 4), _MOST_SPLITS):
+            if not _can_fill(english, chinese, fields):
                 continue
             labels = [is_label if is_punctuation else f"{{{name}:t}}" in chinese for name in names]
             if is_pair and _COUNT.match(fields[0]):
                 labels[1] = True
             inner = [self.read(*each, is_ours or not is_vague) for each in zip(fields, labels, strict=True)]
             left = [reading.text for reading in inner]
-            if not (is_certain(english) or is_punctuation) and any(
-                map(has_english, [" ".join(left)] if is_pair else left)
-            ):
+            has_words_left = any(map(has_english, [" ".join(left)] if is_pair else left))
+            if is_vague and not (is_ours or is_label):
+                has_words_left |= any(map(_LOOSE_WORD.search, left))
+            if has_words_left and not (is_certain(english) or is_punctuation):
                 continue
-            if is_vague and not (is_punctuation or is_ours or is_label) and any(map(_LOOSE_WORD.search, left)):
-                continue
-            score = sum(map(len, words)) + sum(reading.score for reading in inner) - 0.25
+            score = sum(map(len, words)) + sum(reading.score for reading in inner) - (1.5 if is_pair else 0.25)
             filled = _filled(chinese, dict(zip(names, left, strict=True)))
-            yield Reading(filled if re.search(_HAN, filled) or not is_punctuation else text, score)
+            yield Reading(
+                text if is_punctuation and not re.search(_HAN, filled) else filled, score, is_certain(english)
+            )
+
+
+def _can_fill(english: str, chinese: str, fields: list[str]) -> bool:
+    """A field at either end could take in a neighbouring clause, which would move with it. A formula is no phrase."""
+    names, plain = _parts(english)[1], chinese.replace(":t}", "}")
+    first, last = without_code(fields[0]), without_code(fields[-1])
+    if english.startswith("{") and not plain.startswith(f"{{{names[0]}}}") and re.search(": .", first):
+        return False
+    if english.endswith("}") and not plain.endswith(f"{{{names[-1]}}}") and re.search(r"^[^[{(]*(: |[?!:]\Z)", last):
+        return False
+    if is_certain(english):
+        return True
+    needed = fields[:1] if literal_words(english) else fields
+    return all(map(str.strip, needed)) and not any(re.search(r"^\s*(=|//) | (=|//)\s*\Z", field) for field in fields)
 
 
 def _filled(chinese: str, fields: Mapping[str, str]) -> str:
@@ -164,4 +174,4 @@ def _filled(chinese: str, fields: Mapping[str, str]) -> str:
     gap = r"[ \0]*\0[ \0]*"
     text = re.sub(rf"(?<={_MARK}){gap}|{gap}(?={_MARK})|(?<={_HAN}){gap}(?={_HAN})", "", text)
     text = re.sub(rf"(?<={_HAN})\0+(?=[\w`])|(?<=[\w`\])])\0+(?={_HAN})", " ", text)
-    return text.replace("\0", "").strip()
+    return re.sub(r"(?a)(?<=\w)，(?=\w+ = )", ", ", text.replace("\0", "")).strip()

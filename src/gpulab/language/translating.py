@@ -9,7 +9,7 @@ from typing import Any
 from gpulab.language import catalogues
 from gpulab.language.choice import is_chinese
 from gpulab.language.comments import with_comments
-from gpulab.language.sentences import FIELD, sentences
+from gpulab.language.sentences import FIELD, has_english, sentences, without_code
 from gpulab.language.templates import Reading, Templates, is_certain
 
 _MOST_CHARACTERS = 100_000  # of one text. The rest is shown as it is.
@@ -17,8 +17,11 @@ _MOST_LINES = 6  # of one sentence
 _LEAD = re.compile(r"\s*(?:[-*#]+ )?")
 _COLUMN_GAP = re.compile(r"( {2,}| ?\| ?)")
 # A listing, and what a compiler or Python itself said.
-_NOT_OURS = re.compile(r"(?m)^```(?s:.*?)^```|^ +\d* *[|│] .*|.* │ .*|(?<!\S)(?:error|warning|[A-Z]\w+Error): .*")
+_NOT_OURS = re.compile(
+    r"(?m)^```(?s:.*?)^```|^ +\d* *[|│] .*|.* │ .*|(?:(?:^ *|(?<=: )|fatal )(?:error|warning)|\b[A-Z]\w+Error): (?P<said>.*)"
+)
 _QUOTED = "    "  # a line that is indented this far may be code, or a program's output
+_ENOUGH = 0.55  # of such a line, or of one that still has English in it, the templates must explain this share
 
 
 class Verbatim(str):
@@ -42,13 +45,16 @@ def _templates(folder: Path, _course: str) -> Templates:
 def _line(templates: Templates, text: str, is_label: bool) -> Reading:
     """As a whole, or else column by column."""
     words = _LEAD.sub("", text, 1).rstrip()
+    if words.count("*") == 1:  # one end of emphasis that covers several sentences
+        words = words.strip("*")
     reading = templates.read(words, is_label)
     if len(parts := _COLUMN_GAP.split(words)) > 1 and "\n" not in words:
         cells = [templates.read(cell, is_label or words.startswith("|")) for cell in parts[::2]]
         if (score := sum(cell.score for cell in cells)) > reading.score:
             parts[::2] = [cell.text for cell in cells]
             reading = Reading("".join(parts), score)
-    if text.startswith(_QUOTED) and reading.score < 0.6 * len(re.findall("[A-Za-z]", words)):
+    is_doubtful = text.startswith(_QUOTED) or (has_english(reading.text) and not reading.is_sure)
+    if is_doubtful and reading.score < _ENOUGH * len(re.findall("[A-Za-z]", without_code(words))):
         return Reading(text)
     return Reading(text.replace(words, reading.text, 1), reading.score)
 
@@ -84,6 +90,9 @@ def translated(text: object, folder: Path | None = None, *, is_label: bool = Fal
     parts, start = [], 0
     for quoted in _NOT_OURS.finditer(text):
         parts += [_ours(templates, text[start : quoted.start()], is_label), quoted[0]]
+        if "Error: " in quoted[0] and (said := quoted["said"]):  # an exercise's stand-ins raise Python's errors too
+            ours = (_line(templates, _QUOTED + each, False).text.removeprefix(_QUOTED) for each in sentences(said))
+            parts[-1] = quoted[0].removesuffix(said) + "".join(ours).replace("。 ", "。")
         start = quoted.end()
     return "".join([*parts, _ours(templates, text[start:], is_label), rest])
 

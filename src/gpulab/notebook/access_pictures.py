@@ -62,10 +62,6 @@ def _runs(lanes: Sequence[int]) -> str:
     return ", ".join(f"{first}–{last}" for first, last in zip(firsts, lasts, strict=True))
 
 
-def _plural(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def _step(trace: Trace, step: Step | None, lds: bool) -> Step:
     if step is None:
         return max(trace.accesses(lds).values(), key=cost)
@@ -105,7 +101,7 @@ def draw_cache_lines(trace: Trace, step: Step | None = None) -> "Figure":
     lines = cache_lines(step, size)
     used = sum(len({byte for span in spans for byte in range(*span)}) for spans in lines.values())
     result = (
-        f"{_plural(len(step.lanes), 'lane', 'lanes')} in {_plural(len(lines), 'cache line', 'cache lines')}, "
+        f"{len(step.lanes)} lane{'s' * (len(step.lanes) != 1)} in {len(lines)} cache line{'s' * (len(lines) != 1)}, "
         f"{used:,} of {len(lines) * size:,} bytes used"
     )
     drawn = list(lines)[:_MOST_ROWS]
@@ -133,8 +129,8 @@ def draw_banks(trace: Trace, step: Step | None = None) -> "Figure":
             labels.append(f"and {len(passes) - most} more")
     total = sum(len(passes) for _, passes in served)
     result = (
-        f"{_plural(total, 'pass', 'passes')} for {_plural(len(served), 'group', 'groups')} of lanes, "
-        f"so {_plural(total - len(served), 'conflict', 'conflicts')}"
+        f"{total} pass{'es' * (total != 1)} for {len(served)} group{'s' * (len(served) != 1)} of lanes, "
+        f"so {total - len(served)} conflict{'s' * (total - len(served) != 1)}"
     )
     figure, axes = _grid(trace, step, result, labels, banks)
     for row, (spans, colour) in rows.items():

@@ -1,6 +1,7 @@
 """Source files and tables in a notebook."""
 
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -11,14 +12,21 @@ from gpulab.files import read_text
 from gpulab.language.translating import Verbatim, label, translated, translated_source
 from gpulab.tables import table
 
+_FENCE = re.compile(r"(?ms)^```(c\+\+|python|yaml)\n.*?^```")
+
 
 def _publish(**formats: str) -> None:
     publish_display_data({f"text/{name}": content for name, content in formats.items()})
 
 
+def _with_its_comments(listing: re.Match[str]) -> str:
+    return translated_source(listing[0], is_python=listing[1] != "c++")
+
+
 def show(**formats: object) -> None:
     """One output in several forms, of which each viewer takes the best it knows: plain, markdown or html."""
-    _publish(**{name: str(text) if name == "html" else translated(text) for name, text in formats.items()})
+    texts = {name: _FENCE.sub(_with_its_comments, str(text)) for name, text in formats.items()}
+    _publish(**{name: text if name == "html" else translated(text) for name, text in texts.items()})
 
 
 def show_markdown(text: str) -> None:

@@ -121,7 +121,7 @@ def _kernel(recording: Contents, activity: Activity | None, waiting: bool) -> Ad
         return Advice("kernel", None, "This holds no times of the program's kernels.")
     top, spent = own[0], own[0].total_ns or 0
     opening = "Leave this until last." if waiting else "Look here."
-    said = [f"{opening} {clipped(top.name)} has {spent / total:.0%} of the kernel time."]
+    said = [opening, f"{clipped(top.name)} has {spent / total:.0%} of the kernel time."]
     if activity:
         whole = sum(each.span_ns for each in recording.activity)
         said.append(f"Twice as fast, it would save at most {min(spent / whole, 1) / 2:.1%} of the trace.")
