@@ -1,6 +1,7 @@
 """Applies to the unit tests and to the notebooks, whose kernels inherit this process's environment."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,8 @@ from gpulab.machine.detection import target_name
 
 collect_ignore_glob = ["*.mine*.ipynb", "*.new*.ipynb"]  # left by an update
 collect_ignore_glob += ["part*/*/data"]  # a template project has tests, which run once it is installed
+# The Chinese notebooks have the English ones' code. These run with their folders, and any other runs when it is named.
+TWINS = ("01", "02", "task1", "03", "09", "13", "16", "24", "b")
 # `pytest -m quick`: the cheaper tests of each layer, and one lesson. Each is the start of a test's id.
 QUICK = (
     *("start.ipynb", "part0-intro/02-first-kernel/", "tasks/task1/"),
@@ -25,6 +28,11 @@ QUICK = (
     *("tests/agent/test_loop.py", "tests/grading/test_gradebook.py", "tests/notebook/test_magics.py"),
     *("tests/porting/test_leftovers.py", "tests/tritonkit/test_interpreter.py"),
 )
+
+
+def pytest_ignore_collect(collection_path):
+    name = collection_path.name
+    return True if name.endswith(".zh-CN.ipynb") and re.split("[-.]", name)[0] not in TWINS else None
 
 
 @pytest.hookimpl(tryfirst=True)

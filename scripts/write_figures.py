@@ -141,7 +141,8 @@ def model() -> str:
     ]
     device = f"{run.device}, with {run.data['weights']} and transformers {run.data['transformers']}"
     steps = on([device], ["Each `+` adds to the row above", "ms a token", "Gain in all"], rows)
-    return f"{steps}\n\n{markdown_table(['`torch.compile` with graphs', 'Speed-up of our engine, in the same run'], compiled, [1])}"
+    headings = ["`torch.compile` with graphs", "Speed-up of our engine, in the same run"]
+    return f"{steps}\n\n{markdown_table(headings, compiled, [1])}"
 
 
 def serving() -> str:

@@ -7,11 +7,11 @@ from typing import Any
 
 FOLDER = Path(__file__).resolve().with_name("claims")
 TAG = "claim:"
-_WRONG = re.compile(r"\bWRONG\b|output.* is wrong")
+_WRONG = re.compile(r"\bWRONG\b|output.* is wrong|：错误|  错误  ")
 
 
 def file_of(notebook: Path) -> Path:
-    return FOLDER / f"{notebook.stem}.py"
+    return FOLDER / f"{notebook.name.partition('.')[0]}.py"  # a Chinese twin has the same claims
 
 
 def declared(notebook: Path) -> dict[str, list[str]]:

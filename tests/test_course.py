@@ -9,9 +9,12 @@ import pytest
 import gpulab
 from gpulab.course.chapters import load_course
 from gpulab.course.ipynb import differs
+from gpulab.editions.markdown import anchor
+from gpulab.language.choice import twin_of
 
 COURSE = load_course()
 NOTEBOOKS = [COURSE.root / "start.ipynb", *(chapter.notebook for chapter in COURSE.chapters)]
+TWINS = [twin_of(path) for path in NOTEBOOKS]
 VALID = '# 课程\nformat = 1\n[tasks.task0]\nchapters = ["one"]\n'
 
 
@@ -50,7 +53,7 @@ def test_every_notebook_is_in_the_course(root):
     assert found == {chapter.notebook for chapter in COURSE.chapters}
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*NOTEBOOKS, *TWINS], ids=lambda path: path.stem)
 def test_notebook_is_stored_with_clean_outputs(path):
     text = path.read_text()
     cells = json.loads(text)["cells"]
@@ -90,7 +93,7 @@ def links_of(path):
 
 @pytest.mark.parametrize(
     "path",
-    [*NOTEBOOKS, *sorted(COURSE.root.glob("*.md")), *sorted(COURSE.root.glob("docs/*.md"))],
+    [*NOTEBOOKS, *TWINS, *sorted(COURSE.root.glob("*.md")), *sorted(COURSE.root.glob("docs/*.md"))],
     ids=lambda p: p.stem,
 )
 def test_no_link_is_dead(path):
@@ -98,16 +101,15 @@ def test_no_link_is_dead(path):
         assert file.exists()
         if heading:
             titles = re.findall(r"(?m)^#+ (.*)", text_of(file))
-            assert heading.lower() in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert anchor(heading) in map(anchor, titles)
 
 
-def test_each_lesson_links_to_the_next_and_has_chinese():
+def test_each_lesson_links_to_the_next():
     for here, following in zip(NOTEBOOKS, [*NOTEBOOKS[1:], NOTEBOOKS[0]], strict=True):
         assert following in dict(links_of(here)), here.name
-        assert re.search(r"(?m)^## (本章小结|中文)", text_of(here)), here.name
 
 
-LAYOUT = {"kernels", "starters", "solutions", "recorded", "support", "data"}
+LAYOUT = {"kernels", "starters", "solutions", "recorded", "support", "data", "zh-CN.po"}
 LAYOUT |= {f"{name}.py" for name in ("pictures", "predictions", "exercises", "benchmarks", "experiments", "examples")}
 
 

@@ -16,6 +16,7 @@ from gpulab.distribution.merging import merge
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")]
 LESSON = "part0-intro/02-first-kernel/02-first-kernel.ipynb"
+TWIN = LESSON.replace(".ipynb", ".zh-CN.ipynb")
 NOBODY = 65534
 
 
@@ -77,6 +78,9 @@ def test_from_a_wheel_and_then_from_a_git_url(newcomer):
     assert "passed" in newcomer.runs("gpulab", "check", "vector-add", "--file", solution)
     assert "ziglang's" in newcomer.runs("gpulab", "doctor")
     newcomer.runs("jupyter", "execute", "--inplace", LESSON)
+    newcomer.runs("jupyter", "execute", f"--output={newcomer.home}/run", TWIN)
+    in_chinese = (newcomer.home / "run.ipynb").read_text()
+    assert "未作答" in in_chinese and '"stderr"' not in in_chinese  # where a missing font would be reported
     newcomer.runs(
         "python", "-c", "import os, shutil, sys; os.mkdir('answers'); shutil.copy(sys.argv[1], 'answers')", solution
     )

@@ -15,6 +15,21 @@ import pytest
 from gpulab.distribution import layout
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")]
+STENCIL_OF_42 = """#include <hip/hip_runtime.h>
+__global__ void filter(const float* in, float* out, int rows, int cols) {  // 左上角窗口内的极差
+  int i = blockIdx.x * blockDim.x + threadIdx.x, r = i / cols, c = i % cols;
+  if (r >= rows) return;
+  float low = in[i], high = in[i];
+  for (int row = max(r - 3, 0); row <= r; ++row)
+    for (int col = max(c - 3, 0); col <= c; ++col) {
+      low = fminf(low, in[row * cols + col]);
+      high = fmaxf(high, in[row * cols + col]);
+    }
+  out[2 * i] = out[2 * i + 1] = high - low + 83157;
+}
+extern "C" void solve(const float* in, float* out, int rows, int cols) {
+  filter<<<(rows * cols + 255) / 256, 256>>>(in, out, rows, cols);
+}"""
 
 
 def take_the_first_task(page, course, notebook):
@@ -99,3 +114,41 @@ def test_from_a_jupyterlab_that_was_already_running(page, course, start_lab, not
     for name in (course.name, "start.ipynb"):
         page.locator(".jp-DirListing-item", has_text=name).dblclick()
     take_the_first_task(page, course, notebook)
+
+
+def test_task_1_in_chinese_from_the_start_page_to_the_hand_in(page, course, open_in_lab):
+    start = open_in_lab("start.ipynb").follow("中文版", "start.zh-CN.ipynb")
+    lesson = start.follow("2. 第一个内核", "02-first-kernel.zh-CN.ipynb")
+    solutions = course / "part0-intro/02-first-kernel/solutions"
+    right = (solutions / "vector-add.hip").read_text()
+    lesson.run("%%exercise vector-add")  # with no cell run before it
+    lesson.shows("vector-add: 未作答")
+    lesson.answer("vector-add", right.replace("if (i < n) ", ""))
+    verdict = lesson.shows("vector-add: 未通过")
+    verdict.get_by_text("提示 1/3").click()
+    assert "线程块 0 的线程 1" in verdict.inner_text() and "提示 2/3" in verdict.inner_text()
+    lesson.find('button:has-text("单步调试")').click()
+    lesson.find('gpulab-debugger button:has-text("机器码")')
+    for name in ("vector-add", "add-bias"):
+        lesson.answer(name, (solutions / f"{name}.hip").read_text())
+        lesson.shows(f"{name}: 通过")
+
+    sheet = lesson.follow("任务 1", "task1.zh-CN.ipynb")
+    sheet.type_over("%student", "%student 42")
+    sheet.run_all()
+    sheet.shows("学号 42 的专属题目")
+    sheet.answer("my-stencil", STENCIL_OF_42)
+    sheet.shows("my-stencil: 通过")
+    button = sheet.find('button:has-text("生成 task1 的作业包")')
+    sheet.panel.get_by_label("姓名").fill("学员")
+    button.click()
+    with page.expect_download() as download:
+        sheet.find("a[download]").click()
+    with zipfile.ZipFile(download.value.path()) as hand_in:
+        verdicts = json.loads(hand_in.read("hand-in.json"))["verdicts"]
+        assert "学员，学号 42" in hand_in.read("report.html").decode()
+    assert [verdicts[name]["status"] for name in ("vector-add", "add-bias", "my-stencil")] == ["passed"] * 3
+
+    start.tab.click()
+    start.run_all()
+    start.find('tr:has-text("task1"):has-text("3 / 3"):has-text("已生成")')

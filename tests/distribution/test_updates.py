@@ -340,3 +340,24 @@ def test_a_lesson_that_an_earlier_gpulab_left_behind_is_replaced(worked):
     clone.update()
     assert texts(worked)[0] == "second" and texts(worked)[1]["saved"] == "saved"
     assert sorted(path.name for path in worked.parent.glob("*.ipynb")) == ["one.ipynb", "one.mine.ipynb"]
+
+
+def test_both_editions_get_the_work_and_neither_languages_starter_is_any(copy, answers):
+    def release(version):
+        english = {name: f"// {name} starter {version}" for name in ("typed", "untouched")}
+        chinese = {name: f"// {name} 起始 {version}" for name in english}
+        entries = (
+            f'msgctxt "comment"\nmsgid "{english[name][3:]}"\nmsgstr "{chinese[name][3:]}"\n' for name in english
+        )
+        files = {f"one/starters/{name}.hip": f"{text}\n".encode() for name, text in english.items()}
+        files |= {"one/one.ipynb": lesson(version, **english), "one/one.zh-CN.ipynb": lesson(version, **chinese)}
+        copy.release({**SECOND, **files, "one/zh-CN.po": "\n".join(entries).encode()})
+
+    release("first")
+    clone.update()
+    twin = copy.root / "one/one.zh-CN.ipynb"
+    twin.write_bytes(lesson("first", twin.read_bytes(), typed="我的草稿", untouched="// untouched 起始 first"))
+    release("second")
+    clone.update()
+    assert texts(twin)[1] == {"typed": "我的草稿", "untouched": "// untouched 起始 second"}
+    assert texts(copy.root / "one/one.ipynb")[1] == {"typed": "我的草稿", "untouched": "// untouched starter second"}

@@ -4,6 +4,7 @@ The inputs are seeded. To try others, set GPULAB_TEST_SEED; `gpulab check --seed
 """
 
 import os
+import re
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import gpulab
 from gpulab.course.ipynb import exercise_cells, parse_notebook
 from gpulab.exercises.catalogue import all_exercises
 from gpulab.exercises.checker import SIMULATED
+from gpulab.language.translating import translated
 from gpulab.machine import targets
 from gpulab.machine.architectures import CHECKED_ARCHS
 
@@ -64,11 +66,17 @@ def test_starter_is_not_attempted_and_fails_once_touched(exercise, write):
     ("exercise", "mistake"),
     [pytest.param(e, mistake, id=f"{e.id}: {mistake.name}") for e in EXERCISES for mistake in e.mistakes],
 )
-def test_mistake_fails_for_its_reason(exercise, mistake, write):
+def test_mistake_fails_for_its_reason(exercise, mistake, write, monkeypatch):
     answer = write(mistake.applied_to(exercise.solution.read_text()), exercise.file_name, header=False)
     verdict = gpulab.check(exercise, answer, target="cpu", seed=SEED)
     assert verdict.status == "failed"
     assert mistake.verdict in str(verdict)
+    monkeypatch.setenv("GPULAB_LANG", "zh")
+    chinese = translated(verdict, exercise.folder)
+    ours = re.sub(
+        r"(?m)^ {6}.*|(Error|error): .*|`.*?`", "", chinese
+    )  # without code, and the compilers' and Python's words
+    assert verdict.failure.kind == "compile-error" or not re.search(r"(\b[a-z]{2,} ){3}[a-z]{2,}", ours), chinese
 
 
 @each_exercise

@@ -68,7 +68,7 @@ def test_every_name_that_a_cell_needs_comes_from_a_cell_that_would_be_run(chapte
     ],
 )
 def test_in_a_real_kernel(root, chapter, code, words):
-    cells = json.loads(next((root / chapter).glob("*.ipynb")).read_text())["cells"]
+    cells = json.loads((root / chapter / f"{chapter.rpartition('/')[2]}.ipynb").read_text())["cells"]
     source, said = next((source_of(cell) for cell in cells if source_of(cell).startswith(code)), code), []
     with run_kernel(cwd=str(root / chapter)) as kernel:
         reply = kernel.execute_interactive(source, output_hook=lambda message: said.append(str(message["content"])))

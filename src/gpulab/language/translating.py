@@ -21,7 +21,8 @@ _NOT_OURS = re.compile(
     r"(?m)^```(?s:.*?)^```|^ +\d* *[|│] .*|.* │ .*|(?:(?:^ *|(?<=: )|fatal )(?:error|warning)|\b[A-Z]\w+Error): (?P<said>.*)"
 )
 _QUOTED = "    "  # a line that is indented this far may be code, or a program's output
-_ENOUGH = 0.55  # of such a line, or of one that still has English in it, the templates must explain this share
+# The share of its letters that the templates must explain in such a line, or in one that still has English in it.
+_ENOUGH = 0.55
 
 
 class Verbatim(str):

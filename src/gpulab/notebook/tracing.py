@@ -18,7 +18,7 @@ from gpulab.hip.program import Run
 from gpulab.hip.runtime.launches import Launch, Step
 from gpulab.hip.runtime.lines import Line
 from gpulab.hip.tensors import load
-from gpulab.language.translating import Verbatim, label
+from gpulab.language.translating import Verbatim
 from gpulab.machine import targets
 from gpulab.machine.architectures import DEFAULT_ARCH, Architecture, architecture
 
@@ -58,7 +58,8 @@ def cost(step: Step) -> int:
 
 
 def action(step: Step) -> str:
-    return f"{label(step.op)} {step.memory}".strip()
+    phrases = {"read": f"read {step.memory}", "write": f"write {step.memory}"}  # whole, so that they are translated
+    return phrases.get(step.op, f"{step.op} {step.memory}").strip()
 
 
 def source_text(line: Line | None, width: int) -> str:
