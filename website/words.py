@@ -1,6 +1,5 @@
 """What the website itself says, in English and in Chinese."""
 
-
 from gpulab.language.choice import is_chinese
 
 _WORDS = {

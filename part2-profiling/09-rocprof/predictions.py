@@ -17,7 +17,7 @@ BLOCKS = Prediction(
 RESIDENT = Prediction(
     "How long should version 2 take on the same card?",
     15,
-    "Two copies are left. They take 2.6 ms, and the kernels still take 12.5 ms.",
+    "Two copies are left. They take 2.8 ms, and the kernels still take 12.6 ms.",
     unit="ms",
     within=0.15,
 )

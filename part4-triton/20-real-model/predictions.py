@@ -9,7 +9,7 @@ FLOOR = Prediction(
     within=0.1,
 )
 PREFILL = Prediction(
-    "In the recorded run, a prompt of 16 tokens takes 31 ms. How long does a prompt of 2,048 tokens take?",
+    "In the recorded run, a prompt of 16 tokens takes 33 ms. How long does a prompt of 2,048 tokens take?",
     "About as long",
     "The time is the host's, and the host launches about as many kernels for a long prompt as for a short one.",
     choices=("About as long", "About 10 times as long", "About 128 times as long"),

@@ -40,8 +40,10 @@ def test_a_missing_and_a_stale_entry_are_named():
     ]
 
 
-ENGLISH = "## Sums\n\nAdd 1,024 floats of 67 million with `add`, in $n^2$ steps. See [this](a.md#b).\n\n```c++\nx = 1;  // one\n```"
-CHINESE = "## 求和\n\n用 `add` 把 6700 万个浮点数中的 1,024 个相加，共 $n^2$ 步。见[这里](a.md#b)。\n\n```c++\nx = 1;  // 一\n```"
+ENGLISH = "## Sums\n\nAdd 1,024 floats of 67 million with `add`, in $n^2$ steps. See [this](a.md#b)."
+ENGLISH += "\n\n```c++\nx = 1;  // one\n```"
+CHINESE = "## 求和\n\n用 `add` 把 6700 万个浮点数中的 1,024 个相加，共 $n^2$ 步。见[这里](a.md#b)。"
+CHINESE += "\n\n```c++\nx = 1;  // 一\n```"
 
 
 @pytest.mark.parametrize(

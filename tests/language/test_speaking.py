@@ -24,7 +24,7 @@ RUN_OF_ENGLISH = re.compile(r"(?:\b[a-z]{2,} ){3}[a-z]{2,}")
 
 
 @pytest.fixture(autouse=True)
-def chinese(monkeypatch, tmp_path):
+def in_chinese(monkeypatch, tmp_path):
     monkeypatch.setenv("GPULAB_LANG", "zh")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
@@ -92,6 +92,9 @@ def test_a_compilers_words_and_a_programs_stay_as_they_are(cli, write):
     [
         "redefinition of 'rows'",
         "    for i in range(rows):",
+        "for (int digit = 0; digit < DIGITS; ++digit) tally[t][digit] = 0;",
+        "reference to __device__ function 'operator int' in __host__ function",
+        "RuntimeError PassManager::run failed Triton gfx942",
         "row   = 0 * 2 + 1 = 1",
         "kv_head = head // group",
         "Paris is the capital of France, and the largest city in it.",
@@ -103,6 +106,22 @@ def test_a_compilers_words_and_a_programs_stay_as_they_are(cli, write):
 )
 def test_other_text_is_left_alone(root, text):
     assert translated(text, root / "part0-intro/02-first-kernel") == text
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [
+        (
+            "In squares, thread 5 of block 2 writes out[21], but out holds 21 elements.",
+            "在 squares 中，线程块 2 的线程 5 写入了 out[21]，但 out 只有 21 个元素。",
+        ),
+        ("n = 1: expected 2, got 3", "n = 1：应为 2，实际为 3"),
+        ("choose, on the CPU emulator of gfx1100 (32 lanes)", "choose，运行于 gfx1100 的 CPU 模拟器（32 通道）"),
+        ("line 17: reference to 'rows' is ambiguous", "line 17: reference to 'rows' is ambiguous"),
+    ],
+)
+def test_each_clause_stays_in_its_place(english, chinese):
+    assert translated(english) == chinese
 
 
 def test_a_variable_in_a_sentence_keeps_its_name(root):

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from gpulab.language.translating import Verbatim
 from gpulab.notebook import show
 
 HERE = Path(__file__).resolve().parents[1]
@@ -49,5 +50,5 @@ class Repository:
         """As a quotation, with its headings kept out of the lesson's outline. Returns the Markdown."""
         text = (self.path / name).read_text()
         quoted = re.sub(r"(?m)^", "> ", re.sub(r"(?m)^##? (.*)", r"**\1**", text.rstrip()))
-        show(markdown=quoted, plain=text)
+        show(markdown=Verbatim(quoted), plain=Verbatim(text))  # a draft is English in both editions
         return text

@@ -5,6 +5,7 @@ from statistics import median
 from typing import Any
 
 from gpulab.agent.log import Log
+from gpulab.language.translating import label, translated
 
 _REASON_LINES = 4
 
@@ -19,8 +20,8 @@ def line(log: Log, number: int = -1) -> str:
     attempt = log.attempts[number]
     score = f"{_amount(attempt.score, log.unit)}, " if attempt.score else ""
     lines = ["".join(filter(str.isprintable, text))[:160] for text in attempt.reason.splitlines()[:_REASON_LINES]]
-    reason = textwrap.indent(score + "\n".join(lines), 14 * " ")
-    return f"{number:3}  {attempt.outcome:8} {attempt.candidate}\n{reason}"
+    reason = textwrap.indent(translated(score + "\n".join(lines)), 14 * " ")
+    return f"{number:3}  {label(attempt.outcome):8} {attempt.candidate}\n{reason}"
 
 
 def summary(log: Log) -> str:

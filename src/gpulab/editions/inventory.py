@@ -35,7 +35,7 @@ _NOT_TRANSLATED: tuple[str, ...] = (
 _NOT_TRANSLATED += tuple(f"hip/simulator/{name}" for name in ("arithmetic", "lanes", "packed", "scalars", "vectors"))
 _SHOWN_FOLDERS = ("kernels", "starters", "solutions")
 _SOURCES = (".py", ".hip", ".h", ".cu", ".cuh", ".cpp", ".yaml")
-_ENGINES_WORDS = ("threads", "read", "write", "atomic", "shuffle", "ballot", "barrier")  # which its C++ reports
+_ENGINES_WORDS = ("read", "write", "atomic", "shuffle", "ballot", "barrier")  # which its C++ reports
 BILINGUAL_PAGES = ("glossary.md",)
 
 
@@ -117,8 +117,13 @@ def _toolkit() -> Iterator[tuple[str, Entry]]:
         if not origin.startswith(_NOT_TRANSLATED):
             package = origin.partition("/")[0] if "/" in origin else "common"
             yield from ((package, entry) for entry in _messages(read_text(path), origin, package == "cli"))
-    counts = (name.replace("_", " ") for name in (*(each.name for each in fields(Counts)), *COUNTS, *_ENGINES_WORDS))
-    yield from (("measure", entry) for entry in _texts(counts, "hip/runtime/launches.py"))
+    counts = [name.replace("_", " ") for name in (*(each.name for each in fields(Counts)), *COUNTS, "threads")]
+    yield from (
+        ("measure", entry)
+        for entry in _texts(
+            [*_ENGINES_WORDS, *counts, *(f"{{number}} {name}" for name in counts)], "hip/runtime/launches.py"
+        )
+    )
     causes = (text for error in known_errors() for text in (error.cause, error.fix))
     yield from (("troubleshooting", entry) for entry in _texts(causes, "troubleshooting/known_errors.toml"))
 

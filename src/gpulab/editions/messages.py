@@ -104,6 +104,8 @@ def _texts(node: ast.AST, constants: dict[str, str], with_docstrings: bool) -> I
         parts = [part for each in node.args for part in (ast.Constant(" "), ast.FormattedValue(each, -1))][1:]
         if not any(each.arg == "sep" for each in node.keywords):
             yield from ((node.lineno, text) for text in _variants(ast.JoinedStr([*parts]), constants))
+    if isinstance(node, ast.keyword) and node.arg == "unit" and isinstance(node.value, ast.Constant):  # a prediction's
+        yield node.lineno, f"{{number}} {node.value.value!s}"
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, ast.JoinedStr):
         children = [part.value for part in node.values if isinstance(part, ast.FormattedValue)]

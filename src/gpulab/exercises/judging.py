@@ -25,11 +25,14 @@ def over_budget(case: Case, total: Callable[[str], int], simulated: str = "") ->
     for budget in case.budgets:
         leeway = _LEEWAY if simulated and budget.count not in _EXACT else 1
         if (used := total(budget.count)) > leeway * budget.limit:
-            spent = f"{used:,} {budget.count.replace('_', ' ')}{' in machine code' * bool(simulated)}"
-            limit = f"{budget.limit:,}"
+            spent = f"{used:,} {budget.count.replace('_', ' ')}"
+            spent = f"{spent} in machine code" if simulated else spent
+            text = f"{case.label}: the result is right, but takes {spent}, and the budget is {budget.limit:,}."
             if budget.count == EXECUTED:
-                spent, limit = f"{used:,} executed instructions", f"{limit} on {simulated}"
-            text = f"{case.label}: the result is right, but takes {spent}, and the budget is {limit}."
+                text = (
+                    f"{case.label}: the result is right, but takes {used:,} executed instructions, "
+                    f"and the budget is {budget.limit:,} on {simulated}."
+                )
             return Failure("over-budget", text, budget.advice)
     return None
 

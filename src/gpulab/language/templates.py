@@ -13,12 +13,14 @@ LONGEST = 500  # characters. The course has no longer sentence, and the search g
 _MOST_MARKS = 16  # commas and the like, for the same reason
 _MOST_SPLITS = 400
 _MOST_JOINED_WORDS = 10
+_TELLING = 8  # so many explained letters show that the text is the course's
 _SMALL_WORDS = {"a", "an", "and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "with"}
 # How the code joins phrases, with no template of its own.
 _SIDE_BY_SIDE = "{a} {b}"
 _JOINS = {
     "{a}:": "{a}：",
     ", {a}": "，{a}",
+    "+ {a}": "+ {a}",
     "({a})": "（{a}）",
     "*{a}*": "*{a}*",
     "**{a}**": "**{a}**",
@@ -30,7 +32,7 @@ _JOINS = {
     "{a} or {b}": "{a} 或 {b}",
     _SIDE_BY_SIDE: _SIDE_BY_SIDE,
 }
-_LOOSE_WORD = re.compile(r"(?<!\S)[a-z]{4,}(?![^\s.,:;])")
+_CUT_SHORT = re.compile(r"^\s*(=|//) | (=|//)\s*\Z|,\Z")
 _NAME = re.compile(r"(?!it\Z)[\w.-]*\w\Z")
 _COUNT = re.compile(r"[\d,.]+%?\Z")
 _HAN, _MARK = "[\u4e00-\u9fff]", "[\u3000-\u303f\uff00-\uffef]"
@@ -39,11 +41,13 @@ _HAN, _MARK = "[\u4e00-\u9fff]", "[\u3000-\u303f\uff00-\uffef]"
 class Reading(NamedTuple):
     text: str
     score: float = 0  # the letters that templates explain, less a little for each template
-    is_sure: bool = False  # one template that is certain covers it all
+    is_sure: bool = False  # a template that is certain covers it, or one of its clauses
 
 
 def _key(text: str) -> str:
-    return " ".join(f"{text[:1].lower()}{text[1:]}".split())
+    """A phrase may begin a sentence, so its first letter does not count. A single word's does."""
+    words = text.split()
+    return " ".join([words[0][0].lower() + words[0][1:], *words[1:]]) if len(words) > 1 else text
 
 
 def _words(text: str) -> list[str]:
@@ -98,11 +102,13 @@ class Templates:
 
     def __init__(self, translations: Mapping[str, str]) -> None:
         self._exact: dict[str, str] = {}
+        self._sentences: set[str] = set()  # the others are phrases
         self._by_word: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for english, chinese in reversed([*translations.items()]):
             self._exact.setdefault(_key(english), chinese)
             if _has_full_stop(english) and (" " in english or FIELD.search(english)):
                 english, chinese = english[:-1], chinese.removesuffix("。").removesuffix(".")
+                self._sentences.add(english)
                 self._exact.setdefault(_key(english), chinese)
             if (FIELD.search(english) or "(s)" in english) and chinese != english and (words := literal_words(english)):
                 self._by_word[max(words, key=len).removesuffix("s")].append((english, chinese))
@@ -123,7 +129,9 @@ class Templates:
             return inner._replace(text=inner.text + ("。" if re.search(_HAN, inner.text) and inner.score else "."))
         stems = dict.fromkeys(word.removesuffix("s") for word in _words(text))
         candidates = [each for stem in stems for each in self._by_word.get(stem, ())]
-        if "\n" not in text and len(re.findall(r"[,;:] ", text)) <= _MOST_MARKS:
+        if "\n" in text:
+            candidates = [each for each in candidates if "\n" in each[0] or is_certain(each[0])]
+        elif len(re.findall(r"[,;:] ", text)) <= _MOST_MARKS:
             candidates += _JOINS.items()
         readings = (reading for each in candidates for reading in self._readings(text, *each, is_label, is_ours))
         return max([Reading(text), *readings], key=lambda reading: reading.score)
@@ -135,42 +143,52 @@ class Templates:
             return
         is_vague, is_punctuation = set(words) <= _SMALL_WORDS, not words and not is_pair
         for fields in islice(_splits(text, first.end(), patterns[1:], len(words) > 4), _MOST_SPLITS):
-            if not _can_fill(english, chinese, fields):
+            if is_pair and fields[1].startswith("x "):  # as in "rows x cols"
+                continue
+            if not _can_fill(english, chinese, fields, english not in self._sentences):
                 continue
             labels = [is_label if is_punctuation else f"{{{name}:t}}" in chinese for name in names]
             if is_pair and _COUNT.match(fields[0]):
                 labels[1] = True
-            inner = [self.read(*each, is_ours or not is_vague) for each in zip(fields, labels, strict=True)]
+            inner = [self.read(*each, is_ours or is_certain(english)) for each in zip(fields, labels, strict=True)]
             left = [reading.text for reading in inner]
             has_words_left = any(map(has_english, [" ".join(left)] if is_pair else left))
-            if is_vague and not (is_ours or is_label):
-                has_words_left |= any(map(_LOOSE_WORD.search, left))
+            is_chance = is_vague and not (is_punctuation or is_ours or is_label or _COUNT.match(fields[0].strip()))
+            if is_chance and (is_pair or max(reading.score for reading in inner) < _TELLING):
+                continue
             if has_words_left and not (is_certain(english) or is_punctuation):
                 continue
-            score = sum(map(len, words)) + sum(reading.score for reading in inner) - (1.5 if is_pair else 0.25)
+            own = sum(map(len, words)) - (1.5 if is_pair else 0.25)
+            score = own + 0.999 * sum(reading.score for reading in inner)  # so that the longest template is outermost
             filled = _filled(chinese, dict(zip(names, left, strict=True)))
-            yield Reading(
-                text if is_punctuation and not re.search(_HAN, filled) else filled, score, is_certain(english)
-            )
+            is_unchanged = re.search(_MARK, filled) and not re.search(_HAN, filled)
+            has_sure_part = is_punctuation and any(each.is_sure and each.score >= _TELLING for each in inner)
+            yield Reading(text if is_unchanged else filled, score, is_certain(english) or has_sure_part)
 
 
-def _can_fill(english: str, chinese: str, fields: list[str]) -> bool:
+def _can_fill(english: str, chinese: str, fields: list[str], is_phrase: bool) -> bool:
     """A field at either end could take in a neighbouring clause, which would move with it. A formula is no phrase."""
     names, plain = _parts(english)[1], chinese.replace(":t}", "}")
     first, last = without_code(fields[0]), without_code(fields[-1])
-    if english.startswith("{") and not plain.startswith(f"{{{names[0]}}}") and re.search(": .", first):
+    clause = "(: |, )" if is_phrase else ": "
+    if english.startswith("{") and not plain.startswith(f"{{{names[0]}}}") and re.search(f"{clause}.", first):
         return False
-    if english.endswith("}") and not plain.endswith(f"{{{names[-1]}}}") and re.search(r"^[^[{(]*(: |[?!:]\Z)", last):
+    is_last_moved = english.endswith("}") and not plain.endswith(f"{{{names[-1]}}}")
+    if is_last_moved and re.search(rf"^[^[{{(]*({clause}|[?!:]\Z)", last):
         return False
     if is_certain(english):
         return True
+    if english.startswith("{number} ") and not re.search(r"\d", fields[0]):
+        return False
     needed = fields[:1] if literal_words(english) else fields
-    return all(map(str.strip, needed)) and not any(re.search(r"^\s*(=|//) | (=|//)\s*\Z", field) for field in fields)
+    is_code = literal_words(english) and any(re.search(r"\(.* = .*;", field) for field in fields)
+    return all(map(str.strip, needed)) and not is_code and not any(map(_CUT_SHORT.search, fields))
 
 
 def _filled(chinese: str, fields: Mapping[str, str]) -> str:
     """A space stands between Chinese and a number or a name, but not between two Chinese characters."""
     text = FIELD.sub(lambda field: f"\0{fields[field[1]]}\0" if field[1] in fields else field[0], chinese)
+    text = re.sub(rf":\0(?={_HAN})", "：", text)
     gap = r"[ \0]*\0[ \0]*"
     text = re.sub(rf"(?<={_MARK}){gap}|{gap}(?={_MARK})|(?<={_HAN}){gap}(?={_HAN})", "", text)
     text = re.sub(rf"(?<={_HAN})\0+(?=[\w`])|(?<=[\w`\])])\0+(?={_HAN})", " ", text)

@@ -18,7 +18,8 @@ _LEAD = re.compile(r"\s*(?:[-*#]+ )?")
 _COLUMN_GAP = re.compile(r"( {2,}| ?\| ?)")
 # A listing, and what a compiler or Python itself said.
 _NOT_OURS = re.compile(
-    r"(?m)^```(?s:.*?)^```|^ +\d* *[|│] .*|.* │ .*|(?:(?:^ *|(?<=: )|fatal )(?:error|warning)|\b[A-Z]\w+Error): (?P<said>.*)"
+    r"(?m)^```(?s:.*?)^```|^ +\d* *[|│] .*|.* │ .*"
+    r"|(?:(?:^ *|(?<=: )|fatal )(?:error|warning)|\b[A-Z]\w+Error): (?P<said>.*)"
 )
 _QUOTED = "    "  # a line that is indented this far may be code, or a program's output
 # The share of its letters that the templates must explain in such a line, or in one that still has English in it.

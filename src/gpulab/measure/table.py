@@ -1,9 +1,17 @@
 """A measurement as text."""
 
+from collections.abc import Sequence
+
+from gpulab.language.translating import label
 from gpulab.measure.results import EXECUTED, Measurement
 from gpulab.measure.rounds import Time
 from gpulab.measure.suites import COPY, LARGE_BYTES, last_scores, scores
 from gpulab.tables import table
+
+
+def _table(headings: list[str], rows: Sequence[Sequence[object]]) -> str:
+    """Rungs and shapes have the course's own names, so even one word is translated."""
+    return table(headings, [[label(cell) for cell in row] for row in rows])
 
 
 def describe(measurement: Measurement) -> str:
@@ -51,7 +59,7 @@ def _times(measurement: Measurement) -> str:
     rows += [row(name, time) for name, time in baselines.items()]
     absent = [name for name in measurement.other_baselines if name not in baselines]
     return "\n".join([
-        table(["version", "median ms", "middle 80%", measurement.unit, *speeds], rows),
+        _table(["version", "median ms", "middle 80%", measurement.unit, *speeds], rows),
         f"A plain copy reaches {measurement.copy_gb_per_s:,.0f} GB/s. {measurement.rounds} rounds.",
         *(f"{name} ran as: {path}." for name, path in measurement.baseline_paths.items()),
         *(f"{name} does not run on this device." for name in absent),
@@ -79,9 +87,9 @@ def _suite(measurement: Measurement) -> list[str]:
         notes.append(f"Shapes over {LARGE_BYTES // 10**6} MB are also compared with a copy of as many bytes.")
     return [
         f"\n{last[0].version}, on a suite of {len(runs)} shapes",
-        table(["shape", " x ".join(measurement.shape), "median ms", *(f"to {s.baseline}" for s in last)], shapes),
+        _table(["shape", " x ".join(measurement.shape), "median ms", *(f"to {s.baseline}" for s in last)], shapes),
         "",
-        table(["version", "against", "geometric mean", "worst", "worst shape"], totals),
+        _table(["version", "against", "geometric mean", "worst", "worst shape"], totals),
         *notes,
     ]
 
@@ -92,11 +100,11 @@ def _counts(measurement: Measurement) -> str:
         [r.version, "right" if r.correct else "WRONG", *(f"{r.counts.get(name, 0):,}" for name in names)]
         for r in measurement.results
     ]
-    return table(["version", "output", *(name.replace("_", " ") for name in names)], rows)
+    return _table(["version", "output", *(name.replace("_", " ") for name in names)], rows)
 
 
 def _executed(measurement: Measurement) -> str:
     rows = [
         [r.version, *(f"{r.executed[name]:,}" if r.executed else "-" for name in EXECUTED)] for r in measurement.results
     ]
-    return table(["version", "executed instructions", "global transactions"], rows)
+    return _table(["version", "executed instructions", "global transactions"], rows)

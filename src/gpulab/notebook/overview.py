@@ -8,7 +8,7 @@ from gpulab.exercises.answers import open_answers
 from gpulab.exercises.catalogue import all_exercises
 from gpulab.exercises.verdict import PASSED
 from gpulab.language.choice import in_readers_language
-from gpulab.language.translating import label
+from gpulab.language.translating import label, translated
 from gpulab.notebook.text import show_markdown
 from gpulab.tables import markdown_table
 
@@ -47,7 +47,7 @@ def show_progress() -> None:
         if task.optional and set(required) <= set(left):
             passed[0] = ""  # until the learner takes it up
         sheet = next((chapter for chapter in course.chapters if chapter.name == task.id), None)
-        title = f"{task.id}: {label(task.title)}" + f" ({label('optional')})" * task.optional
+        title = translated(f"{task.id}: {task.title}") + f" ({label('optional')})" * task.optional
         following = _link(f"`{left[0]}`", chapters[task.exercises[left[0]].folder]) if left else ""
         is_made = any((course.root / "hand-ins").glob(f"{task.id}-*.zip"))
         handed_in = "made" if is_made else "optional" if task.optional else "not yet"

@@ -33,8 +33,13 @@ class Prediction:
         return abs(guess - self.answer) <= self.within * abs(self.answer)
 
     @property
+    def shown_unit(self) -> str:
+        """Chinese has other words for a unit after a number."""
+        return label(f"2 {self.unit}").replace("2", "", 1).strip()
+
+    @property
     def explanation(self) -> str:
-        answer = label(self.answer) if isinstance(self.answer, str) else f"{self.answer:,} {label(self.unit)}".strip()
+        answer = label(self.answer) if isinstance(self.answer, str) else label(f"{self.answer:,} {self.unit}".strip())
         return f"The answer: {'about ' * bool(self.within)}{answer.rstrip('.。')}. {self.why}"
 
 
@@ -50,7 +55,7 @@ def number_in(typed: str, unit: str = "") -> float | None:
 
 
 def _reply(prediction: Prediction, entered: str | None) -> str:
-    guess = entered if prediction.choices else number_in(entered or "", label(prediction.unit))
+    guess = entered if prediction.choices else number_in(entered or "", prediction.shown_unit)
     if guess is None:
         return notice_html("Choose one first." if prediction.choices else "Type a number, such as 1024, 2.5 or 1/4.")
     verdict = "That is right." if prediction.is_right(guess) else "Not quite."
@@ -70,7 +75,7 @@ def predict(prediction: Prediction) -> None:
         row = ipywidgets.VBox([entry, button], layout={"align_items": "flex-start"})
     else:
         entry = ipywidgets.Text(placeholder=label("your prediction"), continuous_update=False, layout={"width": "12em"})
-        row = ipywidgets.HBox([entry, ipywidgets.Label(label(prediction.unit)), button])
+        row = ipywidgets.HBox([entry, ipywidgets.Label(prediction.shown_unit), button])
 
     def answer(_: object) -> None:
         reply.value = _reply(prediction, entry.value)

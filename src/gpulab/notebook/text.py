@@ -19,14 +19,15 @@ def _publish(**formats: str) -> None:
     publish_display_data({f"text/{name}": content for name, content in formats.items()})
 
 
-def _with_its_comments(listing: re.Match[str]) -> str:
-    return translated_source(listing[0], is_python=listing[1] != "c++")
+def _for_the_reader(text: object) -> str:
+    if isinstance(text, Verbatim):
+        return text
+    return translated(_FENCE.sub(lambda code: translated_source(code[0], is_python=code[1] != "c++"), str(text)))
 
 
 def show(**formats: object) -> None:
     """One output in several forms, of which each viewer takes the best it knows: plain, markdown or html."""
-    texts = {name: _FENCE.sub(_with_its_comments, str(text)) for name, text in formats.items()}
-    _publish(**{name: text if name == "html" else translated(text) for name, text in texts.items()})
+    _publish(**{name: _for_the_reader(text) if name != "html" else str(text) for name, text in formats.items()})
 
 
 def show_markdown(text: str) -> None:
@@ -48,5 +49,7 @@ def show_functions(*functions: Callable[..., object]) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    cells = [[f"{cell:,}" if type(cell) is int else Verbatim(label(cell)) for cell in row] for row in rows]
-    print(table(headings, cells, left))
+    def text(cell: object) -> object:
+        return f"{cell:,}" if type(cell) is int else Verbatim(label(cell)) if isinstance(cell, str) else cell
+
+    print(table(headings, [[text(cell) for cell in row] for row in rows], left))

@@ -98,7 +98,7 @@ def _compiled(port: Port) -> Iterator[str]:
 
 
 def _compared(comparison: Comparison) -> Iterator[str]:
-    where = "on the CPU emulator of " + " and of ".join(run.target.arch for run in comparison.runs)
+    where = f"on the CPU emulator of {' and of '.join(run.target.arch for run in comparison.runs)}"
     if comparison.skipped:
         yield f"Not {'compared' if comparison.runs else 'run'} at the two wave sizes: {comparison.skipped}"
     elif comparison.differences:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gpulab.errors import GpulabError
+from gpulab.language.translating import label
 from gpulab.tables import table
 from gpulab.traces.activity import covered_ns
 from gpulab.traces.loading import trace
@@ -30,7 +31,8 @@ class Change:
         else:
             verdict = "gone" if before else "new"
         calls = "" if self.before_calls is None else f"{self.before_calls:,} -> {self.after_calls:,}"
-        return [clipped(self.name), calls, duration(before), duration(after), "same" if before == after else verdict]
+        name = label(self.name) if self.name in ("idle", "copies", "kernels") else clipped(self.name)
+        return [name, calls, duration(before), duration(after), label("same" if before == after else verdict)]
 
 
 @dataclass(frozen=True, repr=False)

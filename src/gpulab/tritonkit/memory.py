@@ -226,16 +226,18 @@ class Memory:
         return [(region, mask, distances // dtype.itemsize)]
 
     def _outside(self, op: str, region: Region, offset: int, mask: NDArray[Any]) -> Fault:
+        who, verb, element = self._who(), _VERBS[op], f"{region.name}[{offset}]"
         if 0 <= offset < region.extent:
-            where = f"which lies in a gap of this view, of shape {region.shape} and strides {region.strides}"
+            view = f"of shape {region.shape} and strides {region.strides}"
+            what = f"{who} {verb} {element}, which lies in a gap of this view, {view}."
             advice = "Step from row to row by the stride, and mask the columns past the last."
         else:
             shape = f", of shape {region.shape}" if len(region.shape) > 1 else ""
-            where = f"but {region.name} spans {region.extent:,} element{'s' * (region.extent != 1)}{shape}"
+            extent = f"{region.extent:,} element{'s' * (region.extent != 1)}"
+            what = f"{who} {verb} {element}, but {region.name} spans {extent}{shape}."
             advice = "Give it a mask, and check the offsets." if mask.all() else "Check the mask and the offsets."
         if mask.ndim > 2 >= len(region.shape):
             advice += f" The pointers have the shape {mask.shape}: was None added to what was a column or row already?"
-        what = f"{self._who()} {_VERBS[op]} {region.name}[{offset}], {where}."
         return Fault("out-of-bounds", f"{what} {advice}", (region.name, int(offset)))
 
     def _visit(

@@ -10,6 +10,7 @@ from typing import Any
 from gpulab.errors import GpulabError, unknown
 from gpulab.files import read_text
 from gpulab.hip.isa.assembly import Kernel
+from gpulab.language.translating import label
 from gpulab.machine.architectures import ARCHITECTURES
 from gpulab.tables import table
 
@@ -55,7 +56,7 @@ class MachineCode:
         rows = [
             [
                 *(k.name, k.vgprs, k.sgprs, f"{k.lds_bytes:,}", f"{k.scratch_bytes:,}", f"{k.waves_per_simd}{slots}"),
-                {"wave slots": "nothing", None: "?"}.get(k.limiter, k.limiter),
+                label({"wave slots": "nothing", None: "?"}.get(k.limiter, k.limiter)),
             ]
             for k in self.kernels
         ]
