@@ -22,7 +22,7 @@ def worked(root, printed, **answers):
 
 
 def test_a_chinese_notebook_is_graded_and_gets_chinese_feedback(desk, root, monkeypatch):
-    monkeypatch.delenv("GPULAB_COURSE")
+    monkeypatch.delenv("GPULAB_COURSE", raising=False)
     add, bias = (gpulab.find_exercise(name) for name in ("vector-add", "add-bias"))
     wrong = bias.solution.read_text().replace("bias[col]", "bias[row]")
     answers = {"vector-add": f"// 我的答案\n{add.solution.read_text()}", "add-bias": wrong}

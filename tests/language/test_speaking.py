@@ -6,6 +6,7 @@ import os
 import random
 import re
 import warnings
+from collections import defaultdict
 
 import pytest
 from jupyter_client.manager import run_kernel
@@ -13,9 +14,11 @@ from matplotlib.text import Text
 
 import gpulab
 from gpulab.exercises.personal import for_student, is_personal, statement
+from gpulab.hip.runtime import findings
+from gpulab.language import catalogues
 from gpulab.language.choice import TWIN_MARK, chosen
 from gpulab.language.figures import blank_figure
-from gpulab.language.sentences import has_english
+from gpulab.language.sentences import FIELD, has_english
 from gpulab.language.translating import label, translated
 from gpulab.troubleshooting.table import known_errors
 
@@ -29,6 +32,10 @@ def in_chinese(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.delenv(name, raising=False)
+
+
+def words_of(text):
+    return re.sub(r"\W", "", text)
 
 
 def is_chinese_prose(text):
@@ -64,6 +71,11 @@ def test_the_command_stores_the_choice_and_mends_a_bad_one(cli, monkeypatch, tmp
     assert "Hint 1" in cli("hint", "vector-add", env=os.environ | {"GPULAB_LANG": "en"}).stdout
     (tmp_path / "config/gpulab/language").write_text("klingon")
     assert cli("list").returncode == 2 and cli("language", "en").returncode == 0 and cli("list").returncode == 0
+
+
+def test_a_cache_that_cannot_be_made_is_still_reported(cli, write):
+    done = cli("run", write("int main() {}"), "--target=cpu", env=os.environ | {"GPULAB_CACHE": "/dev/null/cache"})
+    assert done.returncode == 2 and "GPULAB_CACHE" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_a_verdict_is_chinese_and_what_is_stored_is_not(cli, answers):
@@ -115,6 +127,7 @@ def test_other_text_is_left_alone(root, text):
             "In squares, thread 5 of block 2 writes out[21], but out holds 21 elements.",
             "在 squares 中，线程块 2 的线程 5 写入了 out[21]，但 out 只有 21 个元素。",
         ),
+        ("gemm, m = 8, on AMD Radeon PRO W7900 (32 lanes)", "gemm, m = 8，运行于 AMD Radeon PRO W7900（32 通道）"),
         ("n = 1: expected 2, got 3", "n = 1：应为 2，实际为 3"),
         ("choose, on the CPU emulator of gfx1100 (32 lanes)", "choose，运行于 gfx1100 的 CPU 模拟器（32 通道）"),
         ("line 17: reference to 'rows' is ambiguous", "line 17: reference to 'rows' is ambiguous"),
@@ -122,6 +135,32 @@ def test_other_text_is_left_alone(root, text):
 )
 def test_each_clause_stays_in_its_place(english, chinese):
     assert translated(english) == chinese
+
+
+def test_every_finding_keeps_its_thread_beside_its_block():
+    who = "In add, thread 5 of block 2"
+    fields = defaultdict(lambda: 7, who=who, accesses="reads", other_accesses="writes", element="x[3]")
+    for _, what, _ in findings._WORDING.values():
+        chinese = translated(what.format_map(fields))
+        assert is_chinese_prose(chinese) and ("在 add 中，线程块 2 的线程 5" in chinese) == ("{who}" in what), chinese
+
+
+def test_every_sentence_with_fields_gets_its_own_translation():
+    """No other template takes it for its own. Two that differ only in their fields' names are one."""
+    wrong = []
+    for folder, paths in [
+        (None, catalogues.of_the_toolkit()),
+        *((path.parent, [path]) for path in catalogues.of_the_course()),
+    ]:
+        meanings = defaultdict(set)
+        for english, chinese in (pair for path in paths for pair in catalogues.compiled(path).messages().items()):
+            numbers = {field[1]: str(101 + place) for place, field in enumerate(FIELD.finditer(english))}
+            if numbers and english.endswith(".") and english != chinese:
+                filled = [FIELD.sub(lambda field, n=numbers: n[field[1]], text) for text in (english, chinese)]
+                meanings[filled[0].replace("(s)", "s")].add(words_of(filled[1]))
+        found = {english: translated(english, folder) for english in meanings}
+        wrong += [pair for pair in found.items() if words_of(pair[1]) not in meanings[pair[0]]]
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 def test_a_variable_in_a_sentence_keeps_its_name(root):

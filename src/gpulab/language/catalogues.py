@@ -8,7 +8,6 @@ from pathlib import Path
 from gpulab.course.chapters import load_course
 from gpulab.errors import GpulabError
 from gpulab.language.choice import EDITION
-from gpulab.machine.cache import cached, digest
 
 TOOLKIT = Path(__file__).with_name(EDITION)
 PAGES, WEB = TOOLKIT / "pages.po", TOOLKIT / "web.po"  # for Jinja and JavaScript, which mark their own texts
@@ -28,6 +27,8 @@ class Compiled(gettext.GNUTranslations):
 
 @cache
 def _compiled(path: Path, stamp: tuple[int, int]) -> Compiled:
+    from gpulab.machine.cache import cached, digest  # which an English reader's `--help` must not wait for
+
     def build(folder: Path) -> None:
         from babel.messages.mofile import write_mo
         from babel.messages.pofile import read_po

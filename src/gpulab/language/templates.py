@@ -29,10 +29,12 @@ _JOINS = {
     "{a}; {b}": "{a}；{b}",
     "{a}, {b}": "{a}，{b}",
     "{a} and {b}": "{a} 和 {b}",
+    "{a} and of {b}": "{a} 和 {b}",
     "{a} or {b}": "{a} 或 {b}",
     _SIDE_BY_SIDE: _SIDE_BY_SIDE,
 }
 _CUT_SHORT = re.compile(r"^\s*(=|//) | (=|//)\s*\Z|,\Z")
+_PROPER_NAME = re.compile(r"\w*[A-Z\d][\w.-]*\Z|cpu\Z")
 _NAME = re.compile(r"(?!it\Z)[\w.-]*\w\Z")
 _COUNT = re.compile(r"[\d,.]+%?\Z")
 _HAN, _MARK = "[\u4e00-\u9fff]", "[\u3000-\u303f\uff00-\uffef]"
@@ -42,6 +44,7 @@ class Reading(NamedTuple):
     text: str
     score: float = 0  # the letters that templates explain, less a little for each template
     is_sure: bool = False  # a template that is certain covers it, or one of its clauses
+    is_sentence: bool = False  # its template is a whole sentence, which no phrase can contain
 
 
 def _key(text: str) -> str:
@@ -106,6 +109,9 @@ class Templates:
         self._by_word: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for english, chinese in reversed([*translations.items()]):
             self._exact.setdefault(_key(english), chinese)
+            if re.fullmatch(r"\([^()]* [^()]*\)", english):  # a join puts the brackets back
+                english, chinese = english[1:-1], chinese.removeprefix("（").removesuffix("）")
+                self._exact.setdefault(_key(english), chinese)
             if _has_full_stop(english) and (" " in english or FIELD.search(english)):
                 english, chinese = english[:-1], chinese.removesuffix("。").removesuffix(".")
                 self._sentences.add(english)
@@ -134,7 +140,7 @@ class Templates:
         elif len(re.findall(r"[,;:] ", text)) <= _MOST_MARKS:
             candidates += _JOINS.items()
         readings = (reading for each in candidates for reading in self._readings(text, *each, is_label, is_ours))
-        return max([Reading(text), *readings], key=lambda reading: reading.score)
+        return max([Reading(text), *readings], key=lambda reading: reading.score + _TELLING / 2 * reading.is_sure)
 
     def _readings(self, text: str, english: str, chinese: str, is_label: bool, is_ours: bool) -> Iterator[Reading]:
         (patterns, names), words, is_pair = _parts(english), literal_words(english), english == _SIDE_BY_SIDE
@@ -142,10 +148,11 @@ class Templates:
         if is_too_long or not (first := patterns[0].match(text)):
             return
         is_vague, is_punctuation = set(words) <= _SMALL_WORDS, not words and not is_pair
+        is_phrase = english not in self._sentences
         for fields in islice(_splits(text, first.end(), patterns[1:], len(words) > 4), _MOST_SPLITS):
             if is_pair and fields[1].startswith("x "):  # as in "rows x cols"
                 continue
-            if not _can_fill(english, chinese, fields, english not in self._sentences):
+            if not _can_fill(english, chinese, fields, is_phrase):
                 continue
             labels = [is_label if is_punctuation else f"{{{name}:t}}" in chinese for name in names]
             if is_pair and _COUNT.match(fields[0]):
@@ -154,7 +161,11 @@ class Templates:
             left = [reading.text for reading in inner]
             has_words_left = any(map(has_english, [" ".join(left)] if is_pair else left))
             is_chance = is_vague and not (is_punctuation or is_ours or is_label or _COUNT.match(fields[0].strip()))
-            if is_chance and (is_pair or max(reading.score for reading in inner) < _TELLING):
+            if is_chance and (
+                is_pair or not (any(each.score for each in inner) or all(map(_PROPER_NAME.match, fields)))
+            ):
+                continue
+            if is_phrase and words and (any(each.is_sentence for each in inner) or _ends_in_english(english, left)):
                 continue
             if has_words_left and not (is_certain(english) or is_punctuation):
                 continue
@@ -163,18 +174,26 @@ class Templates:
             filled = _filled(chinese, dict(zip(names, left, strict=True)))
             is_unchanged = re.search(_MARK, filled) and not re.search(_HAN, filled)
             has_sure_part = is_punctuation and any(each.is_sure and each.score >= _TELLING for each in inner)
-            yield Reading(text if is_unchanged else filled, score, is_certain(english) or has_sure_part)
+            yield Reading(text if is_unchanged else filled, score, is_certain(english) or has_sure_part, not is_phrase)
+
+
+def _outside_brackets(text: str) -> str:
+    return re.sub(r"[({\[].*[)}\]]", "()", without_code(text))
+
+
+def _ends_in_english(english: str, fields: list[str]) -> bool:
+    return english.endswith("}") and has_english(_outside_brackets(fields[-1]))
 
 
 def _can_fill(english: str, chinese: str, fields: list[str], is_phrase: bool) -> bool:
     """A field at either end could take in a neighbouring clause, which would move with it. A formula is no phrase."""
     names, plain = _parts(english)[1], chinese.replace(":t}", "}")
-    first, last = without_code(fields[0]), without_code(fields[-1])
+    first, last = _outside_brackets(fields[0]), _outside_brackets(fields[-1])
     clause = "(: |, )" if is_phrase else ": "
     if english.startswith("{") and not plain.startswith(f"{{{names[0]}}}") and re.search(f"{clause}.", first):
         return False
     is_last_moved = english.endswith("}") and not plain.endswith(f"{{{names[-1]}}}")
-    if is_last_moved and re.search(rf"^[^[{{(]*({clause}|[?!:]\Z)", last):
+    if is_last_moved and re.search(rf"{clause}|[?!:]\Z", last):
         return False
     if is_certain(english):
         return True

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from gpulab.errors import GpulabError
 from gpulab.language import catalogues
 from gpulab.language.choice import is_chinese
 from gpulab.language.comments import with_comments
@@ -87,7 +88,10 @@ def translated(text: object, folder: Path | None = None, *, is_label: bool = Fal
     """`folder` is the chapter that the text is about. A notebook's is the working folder."""
     if isinstance(text, Verbatim) or not is_chinese():
         return str(text)
-    templates = _templates(folder or Path(os.path.realpath(os.curdir)), os.environ.get("GPULAB_COURSE", ""))
+    try:
+        templates = _templates(folder or Path(os.path.realpath(os.curdir)), os.environ.get("GPULAB_COURSE", ""))
+    except (GpulabError, FileNotFoundError):  # the text may be the report that the cache or the working folder is gone
+        return str(text)
     text, rest = str(text)[:_MOST_CHARACTERS], str(text)[_MOST_CHARACTERS:]
     parts, start = [], 0
     for quoted in _NOT_OURS.finditer(text):

@@ -98,16 +98,16 @@ def _compiled(port: Port) -> Iterator[str]:
 
 
 def _compared(comparison: Comparison) -> Iterator[str]:
-    where = f"on the CPU emulator of {' and of '.join(run.target.arch for run in comparison.runs)}"
+    archs = " and of ".join(run.target.arch for run in comparison.runs)
     if comparison.skipped:
         yield f"Not {'compared' if comparison.runs else 'run'} at the two wave sizes: {comparison.skipped}"
     elif comparison.differences:
-        yield f"The result depends on the wave size, {where}:"
+        yield f"The result depends on the wave size, on the CPU emulator of {archs}:"
         yield from (textwrap.indent(each, "  ") for each in comparison.differences[:_MOST_DIFFERENCES])
         if more := len(comparison.differences[_MOST_DIFFERENCES:]):
             yield f"  ... and {more} more."
     else:
-        yield f"The same output at 32 and 64 lanes, {where}."
+        yield f"The same output at 32 and 64 lanes, on the CPU emulator of {archs}."
         if comparison.left_out:
             yield f"Times and other numbers that change in every run were left out, as in: {comparison.left_out}"
         if not any(run.stdout or run.stderr for run in comparison.runs):
