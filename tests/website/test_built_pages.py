@@ -106,5 +106,8 @@ def test_every_explored_picture_has_its_frames(articles):
 def test_no_markdown_or_tex_is_left_unread(articles):
     for name, article in articles.items():
         prose = "".join(text for text in article.strings if not text.find_parent(["pre", "code", "script"]))
-        assert re.findall(r".{0,20}(?:\S\*\*|\*\*\S|\]\(|\$|```|中文版).{0,20}", prose) == [], name
+        assert re.findall(r".{0,20}(?:\S\*\*|\*\*\S|\]\(|\$|```).{0,20}", prose) == [], name
+        first = article.select_one("h1 + p > a:first-child")  # the switch takes the place of the link to the twin
+        assert not first or first.text not in ("中文版", "English"), name
+        assert not [line for line in article.select("p") if line.text == "中文版"], name
         assert [formula.text for formula in article.select("math") if "\\" in formula.text] == [], name
