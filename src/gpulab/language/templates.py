@@ -140,7 +140,7 @@ class Templates:
         elif len(re.findall(r"[,;:] ", text)) <= _MOST_MARKS:
             candidates += _JOINS.items()
         readings = (reading for each in candidates for reading in self._readings(text, *each, is_label, is_ours))
-        return max([Reading(text), *readings], key=lambda reading: reading.score + _TELLING / 2 * reading.is_sure)
+        return max([Reading(text), *readings], key=lambda reading: reading.score + _TELLING / 2 * reading.is_sentence)
 
     def _readings(self, text: str, english: str, chinese: str, is_label: bool, is_ours: bool) -> Iterator[Reading]:
         (patterns, names), words, is_pair = _parts(english), literal_words(english), english == _SIDE_BY_SIDE

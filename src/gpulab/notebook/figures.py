@@ -83,7 +83,7 @@ def plot_bench(measurement: Measurement) -> None:
     axes.set_xlim(0, 1.04 * right)
     axes.set_xlabel(f"{shown.unit} (longer is faster{'; the dashed line is a plain copy' if ceiling else ''})")
     origin = "measured here" if shown is measurement else "recorded, not measured on this machine"
-    title = translated(shown.title)
+    title = translated(shown.title, is_label=True)
     title = title if len(title) <= _TITLE_WIDTH else title.replace(", on ", ",\non ", 1)
     figure.suptitle(f"{title}\n{origin}", fontsize=11, wrap=True)
     axes.spines[["top", "right"]].set_visible(False)
