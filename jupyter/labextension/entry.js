@@ -96,7 +96,13 @@
     // Sentences wrap between words. A listing keeps its lines, and scrolls sideways if the window is narrow.
     style.textContent = `.gpulab .jp-RenderedText pre { word-break: normal; overflow-wrap: anywhere; }
       .gpulab .jp-RenderedMarkdown pre { margin-inline: 0; overflow-x: auto; }
-      .gpulab .jp-RenderedMarkdown pre code { white-space: pre; }`;
+      .gpulab .jp-RenderedMarkdown pre code { white-space: pre; }
+      /* A table's columns line up only if a Chinese character is as wide as two letters. */
+      @font-face { font-family: "Two Cells"; unicode-range: U+2E80-9FFF, U+FF00-FFEF; size-adjust: 120%;
+        src: local("Noto Sans CJK SC"), local("PingFang SC"); }
+      @font-face { font-family: "Two Consolas Cells"; unicode-range: U+2E80-9FFF, U+FF00-FFEF; size-adjust: 110%;
+        src: local("Microsoft YaHei"); }
+      .gpulab .jp-RenderedText pre { font-family: "Two Cells", "Two Consolas Cells", var(--jp-code-font-family); }`;
   }
 
   // What JupyterLab's loader asks of a prebuilt extension: webpack's container interface.

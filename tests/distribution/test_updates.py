@@ -361,3 +361,12 @@ def test_both_editions_get_the_work_and_neither_languages_starter_is_any(copy, a
     clone.update()
     assert texts(twin)[1] == {"typed": "我的草稿", "untouched": "// untouched 起始 second"}
     assert texts(copy.root / "one/one.ipynb")[1] == {"typed": "我的草稿", "untouched": "// untouched starter second"}
+
+
+def test_a_twin_that_an_earlier_gpulab_added_gets_the_work(copy):
+    first, twin = lesson("first", typed="starter"), lesson("第二版", typed="起始")
+    release = {"one/one.ipynb": File(lesson("second", typed="starter")), "one/one.zh-CN.ipynb": File(twin)}
+    put(copy.root, {"one/one.ipynb": lesson("first", first, typed="a draft"), "one/one.zh-CN.ipynb": twin})
+    known = {name: releases.released(name, file.content) for name, file in release.items()}
+    merging.merge(copy.root, known, release)
+    assert texts(copy.root / "one/one.zh-CN.ipynb") == ("第二版", {"typed": "a draft"})

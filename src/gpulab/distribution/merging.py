@@ -16,7 +16,7 @@ from gpulab.errors import GpulabError
 from gpulab.exercises.answer_cells import stored_cells
 from gpulab.exercises.answers import answers_of
 from gpulab.files import decode, read_bytes, write_whole
-from gpulab.language.choice import EDITION
+from gpulab.language.choice import EDITION, twin_of
 from gpulab.language.translating import chinese_comments
 
 ADDED, UPDATED, REMOVED, KEPT = "added", "updated", "removed", "kept"
@@ -36,6 +36,7 @@ def merge(root: Path, old: Mapping[str, Released], new: Mapping[str, File]) -> l
         # Removals come first: a new file may take the name of a dropped folder.
         changes = [_drop(root, name, old[name]) for name in sorted(old.keys() - new.keys())]
         changes += [_bring(root / name, old.get(name), new[name], work) for name in sorted(new)]
+        changes += [_fill_twin(root, change.path, new, work) for change in changes if change and change.other]
     except (OSError, GpulabError) as error:
         cause = f"Cannot change {error.filename}: {error.strerror}." if isinstance(error, OSError) else error
         raise GpulabError(f"{cause} No work is lost. Mend that, and run the command again to finish.") from None
@@ -117,6 +118,15 @@ def _bring_lesson(path: Path, content: bytes, old: Released | None, new: bytes, 
         if (spare := _content(offered)) and released(path.name, spare) in (old, latest):
             offered.unlink()
     return Change(path, UPDATED, mine)
+
+
+def _fill_twin(root: Path, english: Path, new: Mapping[str, File], work: Work) -> Change | None:
+    """An earlier gpulab adds the Chinese twin of a worked lesson with no work in it."""
+    published = new.get(twin_of(english).relative_to(root).as_posix())
+    if english.suffix != ".ipynb" or not published or _content(twin_of(english)) != published.content:
+        return None
+    lesson = work.put_into(published.content)
+    return None if lesson == published.content else Change(_write(twin_of(english), File(lesson)), UPDATED)
 
 
 def _write(path: Path, file: File) -> Path:

@@ -1,4 +1,5 @@
 // Bytes as numbers, and numbers as text.
+import { _ } from "./elements.js";
 
 const SMALL_FLOATS = {
   // The bits of the exponent and of the fraction, and the bias.
@@ -47,7 +48,7 @@ export function isPoison(bytes, at, size) {
 }
 
 export function numberText(value, kind) {
-  if (kind === "bool") return value > 1 ? "unset" : String(Boolean(value));
+  if (kind === "bool") return value > 1 ? _("unset") : String(Boolean(value));
   if (kind === "hex" || (kind === "u64" && value >= 2n ** 31n)) return `0x${value.toString(16)}`;
   if (typeof value === "bigint" || /^[iu]/.test(kind)) return String(value);
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "inf" : "-inf";
@@ -57,7 +58,7 @@ export function numberText(value, kind) {
 }
 
 export function textAt(bytes, at, kind) {
-  return isPoison(bytes, at, sizeOf(kind)) ? "unset" : numberText(numberAt(bytes, at, kind), kind);
+  return isPoison(bytes, at, sizeOf(kind)) ? _("unset") : numberText(numberAt(bytes, at, kind), kind);
 }
 
 // A register has no type. Small integers and floats of ordinary size are told apart by their bits.
