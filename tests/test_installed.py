@@ -91,11 +91,14 @@ def test_from_a_wheel_and_then_from_a_git_url(newcomer):
     for words in ("init", "add .", "commit -m Release"):
         run(*git, *words.split())
     newcomer.install("--reinstall-package", "gpulab", f"gpulab @ git+{source.as_uri()}")
-    [change] = json.loads(newcomer.runs("gpulab", "init", ".", "--json"))["files"]
+    change, twin = json.loads(newcomer.runs("gpulab", "init", ".", "--json"))["files"]
     answered = "%%exercise vector-add\n"
     cells = [answered + solution.read_text().rstrip() if cell.startswith(answered) else cell for cell in sources(newer)]
     assert sources((course / LESSON).read_text()) == cells
     assert Path(change["other"]).read_bytes() == was_run
+    assert twin["path"].endswith(TWIN) and answered + solution.read_text().rstrip() in sources(
+        (course / TWIN).read_text()
+    )
     assert "passed" in newcomer.runs("gpulab", "check", "vector-add")
 
     # ziglang's clang must find the same bugs, and count the same traffic, as g++.
