@@ -44,7 +44,7 @@ def test_a_time_is_drawn_only_under_the_roof_of_its_own_card(monkeypatch):
 @pytest.mark.slow
 def test_every_passed_answer_is_placed(root):
     mine, answers, target = (
-        runpy.run_path(root / "part2-profiling/08-roofline/support/my_kernels.py"),
+        runpy.run_path(str(root / "part2-profiling/08-roofline/support/my_kernels.py")),
         open_answers(),
         gpulab.target(),
     )
