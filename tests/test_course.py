@@ -9,7 +9,7 @@ import pytest
 import gpulab
 from gpulab.course.chapters import load_course
 from gpulab.course.ipynb import differs
-from gpulab.editions.markdown import anchor
+from gpulab.editions.markdown import FENCE, anchor
 from gpulab.language.choice import twin_of
 
 COURSE = load_course()
@@ -80,7 +80,7 @@ def markdown_of(path):
 
 
 def text_of(path):
-    return re.sub(r"(?ms)^ *(`{3,}).*?^ *\1$", "", markdown_of(path))
+    return FENCE.sub("", markdown_of(path))
 
 
 def links_of(path):

@@ -61,7 +61,7 @@ def _comments(exercise: Exercise, code: str) -> set[str]:
     return {" ".join(comment.split()) for comment in _split(exercise, code)[1]}
 
 
-def _with_our_comments_in_english(exercise: Exercise, text: str) -> str:
+def _with_our_comments_in_english(exercise: Exercise, answers: Mapping[str, str]) -> dict[str, str]:
     """Or two learners who kept the Chinese starter's comments would seem to share their own words."""
     is_python, english = exercise.language != "hip", dict[str, str]()
     for file in (exercise.starter, exercise.solution):
@@ -69,13 +69,17 @@ def _with_our_comments_in_english(exercise: Exercise, text: str) -> str:
             "\n".join(comments_of(each, is_python)).splitlines() for each in exercise.in_both_languages(file)
         )
         english |= dict(zip(chinese, ours, strict=True))
-    return with_comments(text, is_python, lambda block: "\n".join(english.get(x, x) for x in block.splitlines()))
+
+    def in_english(block: str) -> str:
+        return "\n".join(english.get(line, line) for line in block.splitlines())
+
+    return {student: with_comments(text, is_python, in_english) for student, text in answers.items()}
 
 
 def near_copies(exercise: Exercise, answers: Mapping[str, str]) -> list[Flag]:
     """`answers` is by student. Those that resemble each other are one flag."""
     starter = read_text(exercise.starter) if exercise.starter.exists() else ""
-    texts = {name: _with_our_comments_in_english(exercise, text) for name, text in answers.items()}
+    texts = _with_our_comments_in_english(exercise, answers)
     texts |= {SOLUTION: read_text(exercise.solution)} if exercise.solution.exists() else {}
     given_runs, given_comments = _runs(exercise, starter), _comments(exercise, starter)
     runs = {name: _runs(exercise, text) - given_runs for name, text in texts.items()}
